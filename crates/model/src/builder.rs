@@ -1,0 +1,194 @@
+//! How a reader puts a model together.
+
+use std::any::Any;
+use std::cmp::Reverse;
+use std::fmt::Display;
+use std::sync::{Arc, OnceLock};
+
+use tensorhold_tensor::{DType, Error, ErrorKind, Input, Options, Result, ResultExt, Tensor};
+
+use crate::names::Numbering;
+use crate::{Asset, Format, Graph, MetaValue, Model};
+
+/// Warnings of one kind past this many are only counted.
+const MOST_WARNINGS: usize = 20;
+
+/// Puts a [`Model`] together, and applies the rules that hold for every format: a name that is
+/// taken gets a number, an unreadable tensor gets a warning, and the limits are kept.
+///
+/// See the [crate] docs for an example.
+pub struct ModelBuilder {
+    model: Model,
+    file: Arc<str>,
+    name_bytes: u64,
+    numbering: Numbering,
+    key_numbering: Numbering,
+    renamed: Vec<String>,
+}
+
+impl ModelBuilder {
+    /// Starts a model that is read from `input`.
+    pub fn new(format: Format, input: &Input) -> Self {
+        let model = Model {
+            format,
+            input: input.clone(),
+            tensors: Default::default(),
+            metadata: Default::default(),
+            assets: Vec::new(),
+            warnings: Vec::new(),
+            summary: Vec::new(),
+            details: None,
+            graph: None,
+        };
+        Self {
+            model,
+            file: input.name().into(),
+            name_bytes: 0,
+            numbering: Numbering::default(),
+            key_numbering: Numbering::default(),
+            renamed: Vec::new(),
+        }
+    }
+
+    /// Starts a model that comes from no file.
+    pub fn in_memory(format: Format) -> Self {
+        let mut options = Options::default();
+        options.limits.max_expansion_bytes = u64::MAX;
+        Self::new(format, &Input::from_region(Vec::new(), &options))
+    }
+
+    /// Adds a tensor, and gives its index.
+    ///
+    /// If the tensor could not be made, that is the error, with the tensor's name. Under
+    /// [`Options::keep_going`] it is listed as unreadable instead.
+    pub fn tensor(&mut self, name: &str, tensor: Result<Tensor>) -> Result<usize> {
+        let (options, tensors) = (self.model.input.options(), &mut self.model.tensors);
+        if tensors.len() >= options.limits.max_tensors {
+            let limit = options.limits.max_tensors as u64;
+            return Err(
+                Error::limit("the number of tensors", limit, "max_tensors").in_file(&self.file)
+            );
+        }
+        self.name_bytes += name.len() as u64;
+        options
+            .limits
+            .check_header("a list of tensor names", self.name_bytes)
+            .in_file(&self.file)?;
+        let tensor = match tensor {
+            Err(error)
+                if options.keep_going && !matches!(error.kind(), ErrorKind::Limit { .. }) =>
+            {
+                Tensor::unreadable(DType::Unknown, &[0], error)
+            }
+            tensor => tensor.in_tensor(name).in_file(&self.file)?,
+        };
+        let mut unique: Arc<str> = name.into();
+        if tensors.contains_key(name) {
+            unique = self.numbering.next(name, |name| tensors.contains_key(name)).into();
+            self.renamed.push(format!(
+                "two tensors are named \"{name}\"; the later one is listed as \"{unique}\""
+            ));
+        }
+        Ok(tensors
+            .insert_full(
+                unique.clone(),
+                tensor.with_origin(unique, self.file.clone(), options.threads),
+            )
+            .0)
+    }
+
+    /// Makes room for `count` more tensors. The caller has seen that the file is long enough for them.
+    pub fn reserve(&mut self, count: usize) {
+        self.model.tensors.reserve(count.min(self.model.input.limits().max_tensors));
+    }
+
+    /// Adds a metadata value. A key that is taken gets a number.
+    pub fn metadata(&mut self, key: impl Into<String>, value: impl Into<MetaValue>) {
+        let (metadata, mut key) = (&mut self.model.metadata, key.into());
+        if metadata.contains_key(&key) {
+            key = self.key_numbering.next(&key, |key| metadata.contains_key(key));
+        }
+        metadata.insert(key, value.into());
+    }
+
+    /// Adds an asset.
+    pub fn asset(&mut self, asset: Asset) {
+        self.model.assets.push(asset);
+    }
+
+    /// Adds a warning. Unreadable and renamed tensors get theirs without this.
+    pub fn warn(&mut self, warning: impl Display) {
+        self.model.warnings.push(warning.to_string());
+    }
+
+    /// Adds a line to the [summary](Model::summary), unless the text is empty.
+    pub fn summarize(&mut self, label: &str, text: impl Display) {
+        let text = text.to_string();
+        if !text.trim().is_empty() {
+            self.model.summary.push((label.into(), text));
+        }
+    }
+
+    /// Sets what [`Model::details`] gives.
+    pub fn details(&mut self, details: impl Any + Send + Sync) {
+        self.model.details = Some(Box::new(details));
+    }
+
+    /// Says how to decode the graph, once someone asks for it.
+    pub fn graph(&mut self, lower: impl Fn(&Model) -> Result<Graph> + Send + Sync + 'static) {
+        self.model.graph = Some((OnceLock::new(), Box::new(lower)));
+    }
+
+    /// The model as it is so far.
+    pub fn so_far(&self) -> &Model {
+        &self.model
+    }
+
+    /// The model.
+    pub fn finish(mut self) -> Model {
+        self.refuse_expansion();
+        let mut model = self.model;
+        warn_of_some(&mut model.warnings, self.renamed.into_iter(), "tensors were renamed");
+        let faults = model
+            .tensors
+            .iter()
+            .filter_map(|(name, tensor)| Some((name, tensor.region().fault()?)));
+        let faults =
+            faults.map(|(name, fault)| format!("tensor \"{name}\" cannot be read: {fault}"));
+        warn_of_some(&mut model.warnings, faults, "tensors cannot be read");
+        model
+    }
+
+    /// Makes the largest tensors unreadable, until the rest are within the limit.
+    fn refuse_expansion(&mut self) {
+        let Model { tensors, input, .. } = &mut self.model;
+        let mut readable: Vec<_> =
+            tensors.iter_mut().filter(|(_, tensor)| tensor.region().fault().is_none()).collect();
+        let mut total: u128 =
+            readable.iter().map(|(_, tensor)| u128::from(tensor.byte_len())).sum();
+        let (stored, limits) = (input.stored_bytes(), input.limits());
+        let allowed = u128::from(limits.expansion_allowed(stored));
+        if total <= allowed {
+            return;
+        }
+        let what = format!("the expansion of {stored} stored bytes to {total} bytes of tensors");
+        let error = Error::limit(what, limits.max_expansion_bytes, "max_expansion_bytes");
+        readable.sort_by_key(|(_, tensor)| Reverse(tensor.byte_len()));
+        for (name, tensor) in readable {
+            if total <= allowed {
+                break;
+            }
+            total -= u128::from(tensor.byte_len());
+            let refused = Tensor::unreadable(tensor.dtype(), tensor.shape(), error.clone());
+            *tensor = refused.with_origin(name.clone(), self.file.clone(), tensor.threads());
+        }
+    }
+}
+
+fn warn_of_some(warnings: &mut Vec<String>, mut all: impl Iterator<Item = String>, what: &str) {
+    warnings.extend(all.by_ref().take(MOST_WARNINGS));
+    match all.count() {
+        0 => {}
+        more => warnings.push(format!("{more} more {what}")),
+    }
+}

@@ -1,0 +1,126 @@
+//! A local file as a region: mapped, or read by position.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use bytes::Bytes;
+
+use super::{ByteSource, Options, Region};
+use crate::{Error, ErrorKind, Result, ResultExt};
+
+/// How a file is held.
+#[derive(Clone, Copy)]
+pub(super) enum Access {
+    Mapped,
+    Open,
+    /// Opened anew for each read, for a model with more files than a process may hold.
+    Reopened,
+}
+
+/// Enough about a file to tell later whether it has changed.
+#[derive(Clone, Debug)]
+pub(super) struct Stamp {
+    pub path: PathBuf,
+    len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn check(&self, now: io::Result<Metadata>) -> Result<()> {
+        match now {
+            Ok(now) if now.len() == self.len && now.modified().ok() == self.modified => Ok(()),
+            _ => Err(ErrorKind::Changed.into()),
+        }
+    }
+
+    pub fn check_path(&self) -> Result<()> {
+        self.check(fs::metadata(&self.path)).in_file(self.path.display())
+    }
+}
+
+impl Region {
+    /// All of a local file: mapped, or read by position if [`Options::memory_map`] is off.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Region> {
+        Ok(open(path.as_ref(), if options.memory_map { Access::Mapped } else { Access::Open })?.0)
+    }
+}
+
+pub(super) fn open(path: &Path, access: Access) -> Result<(Region, Stamp)> {
+    let name = path.to_string_lossy();
+    let open = || {
+        // Checked first, because opening a pipe waits for its writer.
+        if !fs::metadata(path)?.is_file() {
+            return Err(Error::unsupported("not a regular file"));
+        }
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        let stamp = Stamp {
+            path: std::path::absolute(path)?,
+            len: metadata.len(),
+            modified: metadata.modified().ok(),
+        };
+        let positioned = |file| Region::new(&name, Positioned { file, stamp: stamp.clone() });
+        let region = match access {
+            // Some file systems cannot map, and the address space may be capped.
+            Access::Mapped => map(&file)
+                .map_or_else(|_| positioned(Some(file)), |map| Region::in_memory(&name, map)),
+            Access::Open => positioned(Some(file)),
+            Access::Reopened => positioned(None),
+        };
+        Ok((region, stamp))
+    };
+    open().in_file(&name)
+}
+
+#[allow(unsafe_code)]
+fn map(file: &File) -> io::Result<Bytes> {
+    // SAFETY: the map is read-only, and stays valid while no one shortens or rewrites the file.
+    // `Options::memory_map` documents that assumption, and turns maps off where it cannot be made.
+    unsafe { memmap2::Mmap::map(file) }.map(Bytes::from_owner)
+}
+
+struct Positioned {
+    file: Option<File>,
+    stamp: Stamp,
+}
+
+impl ByteSource for Positioned {
+    fn size(&self) -> u64 {
+        self.stamp.len
+    }
+
+    fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+        let mut read = |file: &File| {
+            let outcome = read_exact_at(file, offset, out);
+            self.stamp.check(file.metadata())?;
+            Ok(outcome?)
+        };
+        match &self.file {
+            Some(file) => read(file),
+            None => read(&File::open(&self.stamp.path)?),
+        }
+    }
+}
+
+#[cfg(unix)]
+fn read_exact_at(file: &File, offset: u64, out: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, out, offset)
+}
+
+#[cfg(windows)]
+fn read_exact_at(file: &File, offset: u64, out: &mut [u8]) -> io::Result<()> {
+    let mut done = 0;
+    while done < out.len() {
+        match std::os::windows::fs::FileExt::seek_read(
+            file,
+            &mut out[done..],
+            offset + done as u64,
+        )? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            read => done += read,
+        }
+    }
+    Ok(())
+}

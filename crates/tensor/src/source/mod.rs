@@ -1,0 +1,83 @@
+//! Where bytes come from.
+
+mod file;
+mod folder;
+mod input;
+mod local;
+mod placeholder;
+mod reader;
+mod region;
+
+pub use folder::{Entry, Folder, normalize_path};
+pub use input::{Input, Options};
+pub use local::LocalFolder;
+pub use placeholder::Placeholder;
+pub use reader::RegionReader;
+pub use region::Region;
+
+use crate::Result;
+
+/// Runs that lie closer than this are cheaper to read together, with what lies between them.
+const NEAR: u64 = 4 << 10;
+const MOST_MERGED: u64 = 256 << 10;
+
+/// Bytes that are not in memory, but can be read or computed by position.
+///
+/// ```
+/// use tensorhold_tensor::{ByteSource, Region, Result};
+///
+/// struct Counting;
+///
+/// impl ByteSource for Counting {
+///     fn size(&self) -> u64 {
+///         256
+///     }
+///
+///     fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+///         out.iter_mut().zip(offset..).for_each(|(byte, value)| *byte = value as u8);
+///         Ok(())
+///     }
+/// }
+///
+/// let region = Region::new("counting", Counting);
+/// assert_eq!(region.slice(10, 3)?.to_bytes()?, [10, 11, 12][..]);
+/// # Ok::<(), tensorhold_tensor::Error>(())
+/// ```
+pub trait ByteSource: Send + Sync + 'static {
+    /// How many bytes there are.
+    fn size(&self) -> u64;
+
+    /// Fills `out` from `offset` on. The range is in bounds and not empty.
+    fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()>;
+
+    /// Every read that the source gets starts at a multiple of this, and ends at one or at the
+    /// source's end.
+    fn unit(&self) -> usize {
+        1
+    }
+
+    /// Fills `out` with the `run_len` bytes at each of `starts`, one after another.
+    fn read_runs(&self, starts: &[u64], run_len: usize, out: &mut [u8]) -> Result<()> {
+        let mut window = Vec::new();
+        let mut runs = out.chunks_exact_mut(run_len);
+        let mut starts = starts;
+        while let Some(&first) = starts.first() {
+            let joins = |pair: &&[u64]| {
+                (pair[0]..=pair[0] + run_len as u64 + NEAR).contains(&pair[1])
+                    && pair[1] + run_len as u64 - first <= MOST_MERGED
+            };
+            let (merged, rest) = starts.split_at(1 + starts.windows(2).take_while(joins).count());
+            starts = rest;
+            if let [_, .., last] = merged {
+                window.resize((last - first) as usize + run_len, 0);
+                self.read_at(first, &mut window)?;
+                for (start, run) in merged.iter().zip(&mut runs) {
+                    run.copy_from_slice(&window[(start - first) as usize..][..run_len]);
+                }
+            } else if let Some(run) = runs.next() {
+                self.read_at(first, run)?;
+            }
+        }
+        Ok(())
+    }
+}

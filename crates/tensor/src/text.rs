@@ -1,0 +1,23 @@
+//! Making text from a file safe to show.
+
+use std::borrow::Cow;
+
+/// Escapes what a terminal would act on: control characters, and those that reorder text.
+///
+/// ```
+/// assert_eq!(tensorhold_tensor::printable("权重\x1b[2J\n"), "权重\\u{1b}[2J\\n");
+/// ```
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_active) {
+        return Cow::Borrowed(text);
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_active(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    Cow::Owned(escaped)
+}
+
+fn is_active(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
