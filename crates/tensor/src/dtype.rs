@@ -108,6 +108,24 @@ dtypes! {
 }
 
 impl DType {
+    /// The number type that NumPy writes as this kind and size in bytes, without the byte order.
+    ///
+    /// ```
+    /// use tensorhold_tensor::DType;
+    ///
+    /// assert_eq!(DType::from_numpy_code("u8"), Some(DType::U64));
+    /// assert_eq!(DType::from_numpy_code("U8"), None);
+    /// ```
+    pub fn from_numpy_code(code: &str) -> Option<Self> {
+        match code.split_at_checked(1)? {
+            ("b", "1") => Some(Self::Bool),
+            (kind @ ("u" | "i" | "f" | "c"), bytes) => {
+                format!("{kind}{}", 8 * u16::from(bytes.parse::<u8>().ok()?)).parse().ok()
+            }
+            _ => None,
+        }
+    }
+
     /// The size of `count` elements; `None` for strings, unknown types, a quantized block that is
     /// not full, and a size past 64 bits.
     pub fn bytes_for(self, count: usize) -> Option<u64> {

@@ -45,6 +45,17 @@ impl Region {
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Region> {
         Ok(open(path.as_ref(), if options.memory_map { Access::Mapped } else { Access::Open })?.0)
     }
+
+    /// As [`open`](Self::open), for a file that is open already and need have no path. Errors call it `name`.
+    pub fn from_file(name: &str, file: File, options: &Options) -> Result<Region> {
+        let metadata = file.metadata().in_file(name)?;
+        let stamp =
+            Stamp { path: name.into(), len: metadata.len(), modified: metadata.modified().ok() };
+        Ok(match options.memory_map.then(|| map(&file)) {
+            Some(Ok(map)) => Region::in_memory(name, map),
+            _ => Region::new(name, Positioned { file: Some(file), stamp }),
+        })
+    }
 }
 
 pub(super) fn open(path: &Path, access: Access) -> Result<(Region, Stamp)> {
