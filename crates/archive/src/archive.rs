@@ -1,0 +1,148 @@
+//! An archive's table of members, whatever its kind.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use tensorhold_tensor::{
+    Entry, Error, ErrorKind, Folder, Limits, Options, Placeholder, Region, Result, normalize_path,
+};
+
+use crate::folders::is_litter;
+use crate::{gzip, tar, zip};
+
+/// The kinds of archive that can be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ArchiveKind {
+    /// A tar in the ustar, GNU or PAX form.
+    Tar,
+    /// A gzip stream, which must hold a tar.
+    GzippedTar,
+    /// A zip or zip64.
+    Zip,
+}
+
+impl ArchiveKind {
+    /// The kind that a file's first bytes announce.
+    pub fn of(file: &Region) -> Result<Option<Self>> {
+        let head = file.head(512).to_bytes()?;
+        Ok(match head[..] {
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
+            [0x1f, 0x8b, 8, ..] => Some(Self::GzippedTar),
+            _ if head.get(257..262) == Some(b"ustar") => Some(Self::Tar),
+            _ => None,
+        })
+    }
+}
+
+/// The files in an archive, by their paths. See the [crate's example](crate).
+///
+/// Paths have `/` between their parts, and no `./` in front. What macOS adds (`._*`, `__MACOSX/`,
+/// `.DS_Store`) is left out. A link stands for the member that it points to, and never for a file
+/// outside the archive.
+///
+/// A gzipped tar is inflated when it is opened, and a zip's deflated member when it is first read.
+/// Large ones go to a file in the system's temporary folder that has no name, and so does not
+/// outlive the process, however that ends.
+#[derive(Clone, Debug, Default)]
+pub struct Archive {
+    members: BTreeMap<String, Region>,
+    warnings: Vec<String>,
+    name_bytes: u64,
+}
+
+impl Archive {
+    /// Lists an archive of any [kind](ArchiveKind).
+    pub fn read(file: &Region, options: &Options) -> Result<Self> {
+        match ArchiveKind::of(file)? {
+            Some(ArchiveKind::Tar) => tar::read(file, &options.limits),
+            Some(ArchiveKind::GzippedTar) => {
+                tar::read(&gzip::inflate(file, options)?, &options.limits)
+            }
+            Some(ArchiveKind::Zip) => Self::read_zip(file, options),
+            None => {
+                Placeholder::refuse(file)?;
+                Err(ErrorKind::NotAModel("not a tar or a zip archive".into()).into())
+            }
+        }
+    }
+
+    /// Lists a zip, reading nothing but its central directory.
+    pub fn read_zip(file: &Region, options: &Options) -> Result<Self> {
+        zip::read(file, options)
+    }
+
+    /// Each file's path and bytes, in the order of the paths.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = (&str, &Region)> {
+        self.members.iter().map(|(path, bytes)| (path.as_str(), bytes))
+    }
+
+    /// The file at exactly this path.
+    pub fn get(&self, path: &str) -> Option<&Region> {
+        self.members.get(path)
+    }
+
+    /// A line for each member that was left out because its path leads outside the archive.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The path under which a stored name is listed, or `None` if it is left out.
+    pub(crate) fn admit(&mut self, name: &str, limits: &Limits) -> Result<Option<String>> {
+        self.charge(name, limits)?;
+        // As `tar` does, take an absolute path to start at the top of the archive.
+        match normalize_path(name.trim_start_matches('/')) {
+            Ok(path) if path.is_empty() || path.split('/').any(is_litter) => Ok(None),
+            Ok(path) => Ok(Some(path)),
+            Err(_) => {
+                self.warnings.push(format!(
+                    "the member \"{name}\" is left out: its path leads outside the archive"
+                ));
+                Ok(None)
+            }
+        }
+    }
+
+    /// Counts a name that is kept in memory against the limit.
+    pub(crate) fn charge(&mut self, name: &str, limits: &Limits) -> Result<()> {
+        const OVERHEAD: u64 = 32;
+        self.name_bytes += name.len() as u64 + OVERHEAD;
+        limits.check_header("the archive's list of members", self.name_bytes)
+    }
+
+    /// Adds a member, and gives the one that it replaces.
+    pub(crate) fn insert(&mut self, path: String, bytes: Region) -> Option<Region> {
+        self.members.insert(path, bytes)
+    }
+}
+
+impl Folder for Archive {
+    fn open(&self, path: &str) -> Result<Region> {
+        let member = self.get(&normalize_path(path)?).cloned();
+        member.ok_or_else(|| Error::from(ErrorKind::Missing).in_member(path))
+    }
+
+    fn list(&self, path: &str) -> Result<Vec<Entry>> {
+        let mut prefix = normalize_path(path)?;
+        if !prefix.is_empty() {
+            prefix.push('/');
+        }
+        let mut entries: Vec<Entry> = Vec::new();
+        let from_prefix = (Bound::Included(prefix.as_str()), Bound::Unbounded);
+        for (member, bytes) in self.members.range::<str, _>(from_prefix) {
+            let Some(rest) = member.strip_prefix(&prefix) else { break };
+            let (name, size) = match rest.split_once('/') {
+                Some((subfolder, _)) => (subfolder, None),
+                None => (rest, Some(bytes.len())),
+            };
+            if entries.last().is_none_or(|last| last.name != name || last.size != size) {
+                entries.push(Entry { name: name.to_owned(), size });
+            }
+        }
+        if entries.is_empty() && !prefix.is_empty() {
+            return Err(Error::from(ErrorKind::Missing).in_member(path));
+        }
+        entries.sort();
+        Ok(entries)
+    }
+}
