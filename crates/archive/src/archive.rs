@@ -1,8 +1,8 @@
 //! An archive's table of members, whatever its kind.
 
-use std::collections::BTreeMap;
-use std::ops::Bound;
+use std::sync::OnceLock;
 
+use indexmap::IndexMap;
 use tensorhold_tensor::{
     Entry, Error, ErrorKind, Folder, Limits, Options, Placeholder, Region, Result, normalize_path,
 };
@@ -46,7 +46,9 @@ impl ArchiveKind {
 /// outlive the process, however that ends.
 #[derive(Clone, Debug, Default)]
 pub struct Archive {
-    members: BTreeMap<String, Region>,
+    members: IndexMap<String, Region, foldhash::fast::RandomState>,
+    /// The members' indices in the order of their paths, for listing a folder.
+    sorted: OnceLock<Vec<usize>>,
     warnings: Vec<String>,
     name_bytes: u64,
 }
@@ -72,7 +74,7 @@ impl Archive {
         zip::read(file, options)
     }
 
-    /// Each file's path and bytes, in the order of the paths.
+    /// Each file's path and bytes, in the archive's order.
     pub fn members(&self) -> impl ExactSizeIterator<Item = (&str, &Region)> {
         self.members.iter().map(|(path, bytes)| (path.as_str(), bytes))
     }
@@ -85,6 +87,29 @@ impl Archive {
     /// A line for each member that was left out because its path leads outside the archive.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The members whose paths are not before `first`, in the order of their paths.
+    fn sorted_from(&self, first: &str) -> impl Iterator<Item = (&str, &Region)> {
+        let path = |index: usize| self.members.get_index(index).map(|(path, _)| path.as_str());
+        let sorted = self.sorted.get_or_init(|| {
+            let mut indices = Vec::from_iter(0..self.members.len());
+            indices.sort_unstable_by_key(|&index| path(index));
+            indices
+        });
+        let start = sorted.partition_point(|&index| path(index) < Some(first));
+        sorted[start..]
+            .iter()
+            .filter_map(|&index| self.members.get_index(index))
+            .map(|(path, bytes)| (path.as_str(), bytes))
+    }
+
+    /// An archive with room for so many members.
+    pub(crate) fn with_capacity(count: usize) -> Self {
+        Self {
+            members: IndexMap::with_capacity_and_hasher(count, Default::default()),
+            ..Self::default()
+        }
     }
 
     /// The path under which a stored name is listed, or `None` if it is left out.
@@ -128,8 +153,7 @@ impl Folder for Archive {
             prefix.push('/');
         }
         let mut entries: Vec<Entry> = Vec::new();
-        let from_prefix = (Bound::Included(prefix.as_str()), Bound::Unbounded);
-        for (member, bytes) in self.members.range::<str, _>(from_prefix) {
+        for (member, bytes) in self.sorted_from(&prefix) {
             let Some(rest) = member.strip_prefix(&prefix) else { break };
             let (name, size) = match rest.split_once('/') {
                 Some((subfolder, _)) => (subfolder, None),

@@ -25,7 +25,7 @@ pub(crate) fn read(file: &Region, options: &Options) -> Result<Archive> {
         return Err(same_name());
     }
     let scratch = Arc::new(Scratch::new(options.limits.expansion_allowed(file.len())));
-    let mut archive = Archive::default();
+    let mut archive = Archive::with_capacity(zip.len());
 
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index).map_err(directory_error)?;

@@ -20,7 +20,9 @@ fn contents(archive: &Archive, path: &str) -> Vec<u8> {
 }
 
 fn paths(archive: &Archive) -> Vec<&str> {
-    archive.members().map(|(path, _)| path).collect()
+    let mut paths = Vec::from_iter(archive.members().map(|(path, _)| path));
+    paths.sort();
+    paths
 }
 
 fn pattern(len: usize) -> Vec<u8> {

@@ -69,7 +69,9 @@ fn contents(input: &Input, model: &mut ModelBuilder) -> Result<(Arc<dyn Folder>,
     };
     let archive = Archive::read(file, input.options())?;
     archive.warnings().iter().for_each(|warning| model.warn(warning));
-    let files = archive.members().map(|(path, bytes)| (path.to_owned(), bytes.clone())).collect();
+    let mut files: Files =
+        archive.members().map(|(path, bytes)| (path.to_owned(), bytes.clone())).collect();
+    files.sort_by(|(a, _), (b, _)| a.cmp(b));
     Ok((Arc::new(archive), files))
 }
 

@@ -149,7 +149,12 @@ impl Collector<'_> {
         let has_contents = !object.items.is_empty() || !object.entries.is_empty();
         let has_state =
             object.state != Value::None && class != Global { module: "numpy", name: "dtype" };
-        if has_contents || has_state || arguments.is_empty() || arguments.len() > 64 {
+        if has_contents
+            || class.module == "collections"
+            || has_state
+            || arguments.is_empty()
+            || arguments.len() > 64
+        {
             return None;
         }
         let is_path = class.module.starts_with("pathlib");
@@ -167,11 +172,13 @@ impl Collector<'_> {
     }
 }
 
+/// Past 64 bits an integer is text, since few readers of JSON take more.
 fn big_integer(digits: &[u8]) -> MetaValue {
     let mut word = [if digits.last().is_some_and(|&top| top >= 0x80) { 0xff } else { 0 }; 16];
     let Some(low) = word.get_mut(..digits.len()) else {
         return format!("an integer of {} bytes", digits.len()).into();
     };
     low.copy_from_slice(digits);
-    MetaValue::Int(i128::from_le_bytes(word))
+    let number = i128::from_le_bytes(word);
+    u64::try_from(number).map_or_else(|_| number.to_string().into(), MetaValue::from)
 }

@@ -101,13 +101,11 @@ fn a_deflated_copy_reads_the_same() {
 #[test]
 fn plain_values_are_metadata() {
     let metadata =
-        serde_json::to_string(open(fixture("training.ckpt")).unwrap().metadata()).unwrap();
-    assert!(
-        metadata.contains(r#""seed":1180591620717411303424"#) && !metadata.contains("_metadata")
-    );
-    let metadata: serde_json::Value = serde_json::from_str(&metadata).unwrap();
+        serde_json::to_value(open(fixture("training.ckpt")).unwrap().metadata()).unwrap();
+    assert!(!metadata.to_string().contains("_metadata"));
     for (key, value) in [
         ("epoch", json!(3)),
+        ("seed", json!("1180591620717411303424")),
         ("best", json!(0.25)),
         ("optimizer.param_groups.0.lr", json!(0.5)),
         ("cfg.optim.betas", json!([0.5, 0.75])),
