@@ -2,9 +2,10 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 use tensorhold_model::Model;
-use tensorhold_tensor::{Error, Limits, Region, Result};
+use tensorhold_tensor::{Limits, Region, Result};
+
+use crate::yaml;
 
 /// A NeMo model's config, as text and parsed.
 ///
@@ -41,7 +42,7 @@ impl Config {
     /// Parses a config's text.
     pub fn parse(text: impl Into<String>) -> Result<Self> {
         let text = text.into();
-        Ok(Self { value: from_yaml(&text, NonFiniteFloatPolicy::AsString)?, text })
+        Ok(Self { value: yaml::to_value(&text)?, text })
     }
 
     pub(crate) fn read(file: &Region, limits: &Limits) -> Result<Self> {
@@ -54,14 +55,14 @@ impl Config {
         &self.text
     }
 
-    /// The whole config. Infinities and NaN, which JSON lacks, are the strings `.inf`, `-.inf` and `.nan`.
+    /// The whole config. What JSON lacks is a string: `.inf`, `.nan`, an integer past 64 bits.
     pub fn value(&self) -> &Value {
         &self.value
     }
 
     /// The whole config as the caller's own type.
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T> {
-        from_yaml(&self.text, NonFiniteFloatPolicy::PassThrough)
+        yaml::deserialize(&self.text)
     }
 
     /// The value at a dotted path, such as `encoder.d_model` or `labels.0`. Where a `model` key
@@ -93,16 +94,4 @@ impl Config {
             .filter(|inner| inner.is_object() && !is_unwrapped)
             .unwrap_or(&self.value)
     }
-}
-
-fn from_yaml<T: DeserializeOwned>(text: &str, non_finite: NonFiniteFloatPolicy) -> Result<T> {
-    let options = serde_saphyr::options! {
-        // A vocabulary has the tokens `no` and `on`, and `08`.
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        non_finite_float_policy: non_finite,
-        duplicate_keys: DuplicateKeyPolicy::LastWins,
-        with_snippet: false,
-    };
-    serde_saphyr::from_str_with_options(text, options).map_err(Error::malformed)
 }

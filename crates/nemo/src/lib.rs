@@ -22,6 +22,7 @@ mod layout;
 mod ranks;
 mod reader;
 mod summary;
+mod yaml;
 mod zarr;
 
 pub use config::Config;

@@ -113,7 +113,7 @@ fn the_config_is_text_values_and_a_summary() {
 #[test]
 fn yaml_as_pyyaml_and_editors_write_it() {
     let text = "\u{feff}model:\r\n  sample_rate: 8000\r\n  by_id: {0: a}\r\n  size: !!python/tuple [1, 2]\r\n  \
-        tokens: [08, inf, nan, Infinity, y, <unk>]\r\n  dither: 1.0e-05\r\n";
+        tokens: [08, inf, nan, Infinity, y, <unk>]\r\n  dither: 1.0e-05\r\n  unset: null\r\n  max: 1000000000000000019884624838656\r\n";
     let config = Config::parse(text).unwrap();
     assert_eq!(config.sample_rate(), Some(8000));
     assert_eq!(config.get("by_id.0").unwrap(), "a");
@@ -122,6 +122,8 @@ fn yaml_as_pyyaml_and_editors_write_it() {
         config.get("tokens").unwrap(),
         &json!(["08", "inf", "nan", "Infinity", "y", "<unk>"])
     );
+    assert_eq!(config.get("max").unwrap(), "1000000000000000019884624838656");
+    assert!(config.get("unset").unwrap().is_null());
     assert_eq!(config.get("dither").unwrap(), 1e-5);
 }
 
