@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 
-use crate::{Class, DType, Result, kernels};
+use crate::{Class, DType, ErrorKind, Result, kernels};
 
 /// A Rust number that tensors can be read as.
 ///
@@ -26,12 +26,13 @@ pub trait Element: bytemuck::Pod + Send + Sync + Decode {
 
 /// Seals [`Element`], and picks each type's kernel.
 pub trait Decode: Sized {
-    /// Converts the elements in `bytes`, whose type [`converts`] to this one, to fill `out`.
+    /// Converts the elements in `bytes`, whose type is checked to convert to this one, to fill `out`.
     fn decode(dtype: DType, bytes: &[u8], out: &mut [Self]) -> Result<()>;
 }
 
-pub(crate) fn converts(from: DType, to: DType) -> bool {
-    if to.class() == Class::Float { from.is_real() } else { from.is_integer() }
+pub(crate) fn check_converts(from: DType, to: DType) -> Result<()> {
+    let converts = if to.class() == Class::Float { from.is_real() } else { from.is_integer() };
+    if converts { Ok(()) } else { Err(ErrorKind::NotConvertible { from, to }.into()) }
 }
 
 macro_rules! floats {

@@ -43,7 +43,7 @@ pub use error::{Error, ErrorKind, Result, ResultExt};
 pub use half::{bf16, f16};
 pub use layout::{Chunk, Duplicates, Overflow};
 pub use limits::Limits;
-pub use load::load_all;
+pub use load::{decode_bytes, load_all};
 pub use source::{
     ByteSource, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader,
     normalize_path,

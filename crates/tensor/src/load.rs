@@ -2,9 +2,10 @@
 
 use std::mem::MaybeUninit;
 
+use crate::element::check_converts;
 use crate::pages::Pager;
 use crate::tensor::PIECE_LEN;
-use crate::{Element, ErrorKind, Result, Tensor};
+use crate::{DType, Element, ErrorKind, Result, Tensor, Threads};
 
 /// All elements of each tensor as `T`.
 ///
@@ -18,49 +19,81 @@ use crate::{Element, ErrorKind, Result, Tensor};
 /// assert_eq!(load_all::<f32>(&[&a, &b])?, [vec![1.0, 2.0], vec![0.5]]);
 /// # Ok::<(), tensorhold_tensor::Error>(())
 /// ```
-#[allow(unsafe_code)]
 pub fn load_all<T: Element>(tensors: &[&Tensor]) -> Result<Vec<Vec<T>>> {
     tensors.iter().try_for_each(|tensor| tensor.check_read::<T>(0, 0))?;
-    let reserve =
-        |tensor: &&Tensor| reserved::<T>(tensor.len()).map_err(|error| tensor.locate(error));
-    let mut results = tensors.iter().map(reserve).collect::<Result<Vec<_>>>()?;
-    let outputs: Vec<_> = results
-        .iter_mut()
-        .zip(tensors)
-        .map(|(out, it)| &mut out.spare_capacity_mut()[..it.len()])
-        .collect();
-    let bytes = outputs.iter().map(|out| size_of_val(*out) as u64).sum();
-    let pager = Pager::new(outputs.iter().map(|out| &**out), bytes);
-
-    let pieces = tensors.iter().zip(outputs).flat_map(|(tensor, out)| {
-        out.chunks_mut(PIECE_LEN)
-            .enumerate()
-            .map(move |(index, piece)| (tensor, index * PIECE_LEN, piece))
-    });
+    let reserve = |tensor: &&Tensor| Ok((reserved(tensor.len()).map_err(|error| tensor.locate(error))?, tensor.len()));
     let threads = tensors.first().map(|tensor| tensor.threads()).unwrap_or_default();
-    threads.for_each(pieces, bytes, |(tensor, start, piece)| {
-        pager.prepare(piece);
-        fill(tensor, start, piece)
-    })?;
-    for (result, tensor) in results.iter_mut().zip(tensors) {
-        // SAFETY: the pieces cover the first `tensor.len()` elements, and each was filled.
-        unsafe { result.set_len(tensor.len()) };
-    }
-    Ok(results)
+    fill_all(tensors.iter().map(reserve).collect::<Result<_>>()?, threads, |index, start, piece| {
+        let tensor = tensors[index];
+        let step = if tensor.as_bytes().is_some() { CACHED_STEP } else { PIECE_LEN };
+        piece.fill(step, |at, out| tensor.read_piece(start + at, out))
+    })
 }
 
-/// Initializes all of `out`. Allocating zeroed memory instead would clear it all on one thread.
-#[allow(unsafe_code)]
-fn fill<T: Element>(tensor: &Tensor, start: usize, out: &mut [MaybeUninit<T>]) -> Result<()> {
-    // Where small reads cost nothing extra, each step is still in the cache when it is overwritten.
-    let step = if tensor.as_bytes().is_some() { 1 << 12 } else { PIECE_LEN };
-    for (index, out) in out.chunks_mut(step).enumerate() {
-        out.fill(MaybeUninit::new(T::zeroed()));
-        // SAFETY: every element was just written, and `MaybeUninit<T>` has the layout of `T`.
-        let out = unsafe { &mut *(std::ptr::from_mut(out) as *mut [T]) };
-        tensor.read_piece(start + index * step, out)?;
+/// As [`Tensor::to_vec`], for canonical bytes that are only borrowed.
+///
+/// ```
+/// use tensorhold_tensor::{DType, decode_bytes};
+///
+/// assert_eq!(decode_bytes::<f32>(DType::I8, &[2], &[3, 0xff])?, [3.0, -1.0]);
+/// # Ok::<(), tensorhold_tensor::Error>(())
+/// ```
+pub fn decode_bytes<T: Element>(dtype: DType, shape: &[usize], bytes: &[u8]) -> Result<Vec<T>> {
+    check_converts(dtype, T::DTYPE)?;
+    Tensor::check_size(dtype, shape, bytes.len() as u64)?;
+    let len = shape.iter().product();
+    let mut filled = fill_all(vec![(reserved(len)?, len)], Threads::default(), |_, start, piece| {
+        piece.fill(CACHED_STEP, |at, out| T::decode(dtype, &bytes[dtype.size_of(start + at)..][..dtype.size_of(out.len())], out))
+    })?;
+    Ok(filled.swap_remove(0))
+}
+
+/// Elements that are still in the cache when they are overwritten; a whole number of blocks of every type.
+const CACHED_STEP: usize = 1 << 12;
+
+/// A part of a result that is not yet initialized.
+struct Piece<'a, T>(&'a mut [MaybeUninit<T>]);
+
+/// Proof that a [`Piece`] has been initialized.
+struct Filled;
+
+impl<T: Element> Piece<'_, T> {
+    /// Zeroes `step` elements at a time and has `read` overwrite them. Allocating zeroed memory
+    /// instead would often clear it all on one thread.
+    #[allow(unsafe_code)]
+    fn fill(self, step: usize, read: impl Fn(usize, &mut [T]) -> Result<()>) -> Result<Filled> {
+        for (index, out) in self.0.chunks_mut(step).enumerate() {
+            out.fill(MaybeUninit::new(T::zeroed()));
+            // SAFETY: every element was just written, and `MaybeUninit<T>` has the layout of `T`.
+            read(index * step, unsafe { &mut *(std::ptr::from_mut(out) as *mut [T]) })?;
+        }
+        Ok(Filled)
     }
-    Ok(())
+}
+
+/// Brings each empty vector to its length. `fill` gets the vector's index and each piece's start.
+#[allow(unsafe_code)]
+fn fill_all<T: Element>(
+    mut vectors: Vec<(Vec<T>, usize)>,
+    threads: Threads,
+    fill: impl Fn(usize, usize, Piece<'_, T>) -> Result<Filled> + Sync,
+) -> Result<Vec<Vec<T>>> {
+    let outputs: Vec<_> = vectors.iter_mut().map(|(vector, len)| &mut vector.spare_capacity_mut()[..*len]).collect();
+    let bytes = outputs.iter().map(|out| size_of_val(*out) as u64).sum();
+    let pager = Pager::new(outputs.iter().map(|out| &**out), bytes);
+    let pieces = outputs.into_iter().enumerate().flat_map(|(index, out)| {
+        out.chunks_mut(PIECE_LEN).enumerate().map(move |(piece, out)| (index, piece * PIECE_LEN, out))
+    });
+    threads.for_each(pieces, bytes, |(index, start, out)| {
+        pager.prepare(out);
+        fill(index, start, Piece(out)).map(drop)
+    })?;
+    let finish = |(mut vector, len): (Vec<T>, usize)| {
+        // SAFETY: the pieces cover the first `len` elements, and each was `Filled`.
+        unsafe { vector.set_len(len) };
+        vector
+    };
+    Ok(vectors.into_iter().map(finish).collect())
 }
 
 /// An empty vector with room for `len` elements, or an error in place of an abort.

@@ -56,14 +56,17 @@ struct Origin {
 impl Tensor {
     /// A tensor whose canonical bytes are exactly `bytes`.
     pub fn dense(dtype: DType, shape: &[usize], bytes: Region) -> Result<Self> {
-        let needed = Self::bytes_needed(dtype, shape)?;
-        if bytes.len() != needed {
-            let (shape, found) = (shape.to_vec(), bytes.len());
-            return Err(
-                ErrorKind::SizeMismatch { dtype, shape, unit: "bytes", needed, found }.into()
-            );
-        }
+        Self::check_size(dtype, shape, bytes.len())?;
         Ok(Self::unchecked(dtype, shape, bytes))
+    }
+
+    /// Fails unless a dense tensor of this type and shape has exactly `found` bytes.
+    pub fn check_size(dtype: DType, shape: &[usize], found: u64) -> Result<()> {
+        let needed = Self::bytes_needed(dtype, shape)?;
+        if found != needed {
+            return Err(ErrorKind::SizeMismatch { dtype, shape: shape.to_vec(), unit: "bytes", needed, found }.into());
+        }
+        Ok(())
     }
 
     /// A tensor that owns its values.

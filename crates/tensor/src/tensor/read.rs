@@ -7,8 +7,8 @@ use bytes::Bytes;
 use half::{bf16, f16};
 
 use super::{Tensor, row_major_strides};
-use crate::element::converts;
-use crate::{Element, Error, ErrorKind, Result, load, load_all};
+use crate::element::check_converts;
+use crate::{Element, Error, Result, load, load_all};
 
 /// The elements that one thread takes at a time: a whole number of blocks of every type.
 pub(crate) const PIECE_LEN: usize = 1 << 19;
@@ -134,8 +134,8 @@ impl Tensor {
     pub(crate) fn check_read<T: Element>(&self, start: usize, len: usize) -> Result<()> {
         let error = if let Some(fault) = self.bytes.fault() {
             fault.clone()
-        } else if !converts(self.dtype, T::DTYPE) {
-            ErrorKind::NotConvertible { from: self.dtype, to: T::DTYPE }.into()
+        } else if let Err(error) = check_converts(self.dtype, T::DTYPE) {
+            error
         } else if start.checked_add(len).is_none_or(|end| end > self.len()) {
             Error::invalid_request(format_args!(
                 "{len} elements from {start} on are past the end, {}",

@@ -1,0 +1,183 @@
+//! Walking from field to field.
+
+use std::borrow::Cow;
+
+use prost::encoding::{WireType, decode_varint};
+use tensorhold_tensor::{Bytes, Error, Region, Result};
+
+use crate::field::malformed;
+use crate::{Encoding, Field, Span};
+
+/// A tag and a value or a length, each a varint.
+const LONGEST_HEADER: u64 = 20;
+const WINDOW: u64 = 32 << 10;
+
+/// A protobuf file. One that is not in memory is read through a small window.
+///
+/// See the [crate] docs for an example.
+pub struct Wire {
+    region: Region,
+    window: Bytes,
+    window_start: u64,
+}
+
+impl Wire {
+    /// Starts on a file.
+    pub fn new(region: &Region) -> Result<Self> {
+        let window = if region.as_slice().is_some() { region.to_bytes()? } else { Bytes::new() };
+        Ok(Self { region: region.clone(), window, window_start: 0 })
+    }
+
+    /// The outermost message.
+    pub fn whole(&self) -> Span {
+        Span { start: 0, end: self.region.len() }
+    }
+
+    /// Takes the next field off `message`. Its payload is not read.
+    #[inline(always)]
+    pub fn next(&mut self, message: &mut Span) -> Result<Option<Field>> {
+        if message.is_empty() {
+            return Ok(None);
+        }
+        // Nearly every field of a graph is a one-byte tag, and a one-byte value or length.
+        if message.len() >= 2
+            && let Some(&[tag @ 8..0x80, byte @ ..0x80]) = self.in_window(message.start, 2)
+        {
+            let (number, value, at) = (u32::from(tag >> 3), u64::from(byte), message.start + 2);
+            let field = match tag & 7 {
+                0 => Some((WireType::Varint, Span { start: at - 1, end: at })),
+                2 if at + value <= message.end => Some((WireType::LengthDelimited, Span { start: at, end: at + value })),
+                _ => None,
+            };
+            if let Some((wire_type, payload)) = field {
+                message.start = payload.end;
+                return Ok(Some(Field { number, wire_type, value, payload }));
+            }
+        }
+        self.next_in_general(message)
+    }
+
+    /// Groups are an old kind of message that no schema here has, so they are passed over.
+    fn next_in_general(&mut self, message: &mut Span) -> Result<Option<Field>> {
+        let mut open_groups = 0_u64;
+        while open_groups > 0 || !message.is_empty() {
+            let field = self.header(*message)?;
+            message.start = field.payload.end;
+            match field.wire_type {
+                WireType::StartGroup => open_groups += 1,
+                WireType::EndGroup if open_groups == 0 => return Err(malformed(message.start, "a group ends that never began")),
+                WireType::EndGroup => open_groups -= 1,
+                _ if open_groups == 0 => return Ok(Some(field)),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn header(&mut self, message: Span) -> Result<Field> {
+        let file_len = self.region.len();
+        let overrun = |needed: u64| match message.end {
+            end if end == file_len => Error::truncated(needed, file_len),
+            _ => malformed(message.start, "a field runs past the end of its message"),
+        };
+        let head_end = message.end.min(message.start + LONGEST_HEADER);
+        let mut head = self.bytes(Span { end: head_end, ..message })?;
+        let varint = |head: &mut &[u8]| {
+            let is_cut = head.len() < 10 && head.iter().all(|&byte| byte >= 0x80);
+            decode_varint(head).map_err(|error| if is_cut { overrun(message.end + 1) } else { malformed(message.start, error) })
+        };
+        let tag = varint(&mut head)?;
+        let (Ok(tag @ 8..), Ok(wire_type)) = (u32::try_from(tag), WireType::try_from(tag & 7)) else {
+            return Err(malformed(message.start, format_args!("{tag} is no field's tag")));
+        };
+        let mut start = head_end - head.len() as u64;
+        let fixed = |width: usize| head.iter().take(width).rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
+        let (value, len) = match wire_type {
+            WireType::ThirtyTwoBit => (fixed(4), 4),
+            WireType::SixtyFourBit => (fixed(8), 8),
+            WireType::StartGroup | WireType::EndGroup => (0, 0),
+            WireType::Varint => (varint(&mut head)?, head_end - head.len() as u64 - start),
+            WireType::LengthDelimited => {
+                let len = varint(&mut head)?;
+                start = head_end - head.len() as u64;
+                (0, len)
+            }
+        };
+        match start.saturating_add(len) {
+            end if end <= message.end => Ok(Field { number: tag >> 3, wire_type, value, payload: Span { start, end } }),
+            end => Err(overrun(end)),
+        }
+    }
+
+    /// The place of one text or message field; empty if there is none. Of several, the last counts.
+    pub fn last(&mut self, mut message: Span, number: u32) -> Result<Span> {
+        let mut last = Span::default();
+        while let Some(field) = self.next(&mut message)? {
+            if field.number == number {
+                last = field.span()?;
+            }
+        }
+        Ok(last)
+    }
+
+    /// The bytes of a span.
+    #[inline(always)]
+    pub fn bytes(&mut self, span: Span) -> Result<&[u8]> {
+        if span.is_empty() {
+            return Ok(&[]);
+        }
+        if self.in_window(span.start, span.len()).is_none() {
+            self.move_window(span)?;
+        }
+        Ok(&self.window[(span.start - self.window_start) as usize..][..span.len() as usize])
+    }
+
+    /// The text of a span. What is not UTF-8 becomes U+FFFD.
+    pub fn text(&mut self, span: Span) -> Result<Cow<'_, str>> {
+        self.bytes(span).map(String::from_utf8_lossy)
+    }
+
+    /// A span as a region, which is not read.
+    pub fn region(&self, span: Span) -> Result<Region> {
+        self.region.slice(span.start, span.len())
+    }
+
+    /// Visits each number in one field of a repeated kind, packed or not. A `float` is given as its bits.
+    #[inline]
+    pub fn each_number(&mut self, field: &Field, encoding: Encoding, mut visit: impl FnMut(u64)) -> Result<()> {
+        let run = field.run(encoding)?;
+        if field.wire_type != WireType::LengthDelimited {
+            visit(field.value);
+            return Ok(());
+        }
+        decode_run(self.bytes(run)?, encoding, visit).map_err(|error| malformed(run.start, error))
+    }
+
+    #[inline(always)]
+    fn in_window(&self, start: u64, len: u64) -> Option<&[u8]> {
+        let start = usize::try_from(start.wrapping_sub(self.window_start)).ok()?;
+        self.window.get(start..)?.get(..usize::try_from(len).ok()?)
+    }
+
+    #[cold]
+    fn move_window(&mut self, span: Span) -> Result<()> {
+        let ahead = WINDOW.min(self.region.len().saturating_sub(span.start));
+        self.window = self.region.slice(span.start, span.len().max(ahead))?.to_bytes()?;
+        self.window_start = span.start;
+        Ok(())
+    }
+}
+
+#[inline]
+pub(crate) fn decode_run(mut run: &[u8], encoding: Encoding, mut visit: impl FnMut(u64)) -> Result<(), prost::DecodeError> {
+    match encoding {
+        Encoding::Fixed32 => run.as_chunks().0.iter().for_each(|&bytes| visit(u32::from_le_bytes(bytes).into())),
+        Encoding::Fixed64 => run.as_chunks().0.iter().for_each(|&bytes| visit(u64::from_le_bytes(bytes))),
+        Encoding::Varint => {
+            while !run.is_empty() {
+                visit(decode_varint(&mut run)?);
+            }
+        }
+    }
+    Ok(())
+}
