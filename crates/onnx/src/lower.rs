@@ -22,6 +22,7 @@ pub(crate) fn lower(model: &Model, header: &Header, listed: &Listed) -> Result<G
     let (wire, tensors) = (Wire::new(input.require_file()?)?, Tensors::new(input));
     let mut lowering = Lowering { model, listed, limits: input.limits(), wire, tensors, opsets, nodes: 0, depth: 0 };
     let mut graph = lowering.graph(&header.graph)?;
+    graph.defaults_are_replaceable(header.metadata.ir_version >= 4);
     let model_opsets = lowering.opsets.clone();
     for &function in &header.functions {
         graph.function(lowering.function(function, &model_opsets)?);

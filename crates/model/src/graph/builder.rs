@@ -50,6 +50,7 @@ impl GraphBuilder {
             declared: Vec::new(),
             initializers: Vec::new(),
             functions: Vec::new(),
+            defaults_are_replaceable: false,
         };
         Self { text: Text(Vec::new()), tables }
     }
@@ -77,6 +78,11 @@ impl GraphBuilder {
     /// Says that a value is this tensor.
     pub fn initializer(&mut self, name: impl AsRef<[u8]>, tensor: Tensor) {
         self.tables.initializers.push((self.text.add(name.as_ref()), tensor));
+    }
+
+    /// Says whether an input's initializer is only a default. Unless this is called, it is a constant.
+    pub fn defaults_are_replaceable(&mut self, replaceable: bool) {
+        self.tables.defaults_are_replaceable = replaceable;
     }
 
     /// Adds a function.

@@ -87,6 +87,7 @@ struct Tables {
     declared: Vec<(Span, Type)>,
     initializers: Vec<(Span, Tensor)>,
     functions: Vec<Function>,
+    defaults_are_replaceable: bool,
 }
 
 /// A name's place in the text.
@@ -159,6 +160,11 @@ impl Graph {
     /// The graph's inputs. In ONNX, one may also have an [initializer](Value::initializer).
     pub fn inputs(&self) -> impl ExactSizeIterator<Item = Value<'_>> + Clone {
         self.wiring().inputs.iter().map(|&index| Value::new(self, index))
+    }
+
+    /// Whether an input's initializer is only a default, which a caller may replace, and not a constant.
+    pub fn defaults_are_replaceable(&self) -> bool {
+        self.tables.defaults_are_replaceable
     }
 
     /// The graph's outputs.
