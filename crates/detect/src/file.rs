@@ -31,7 +31,9 @@ pub(crate) fn identify(file: &Region, name: &str) -> Result<Format> {
         [b'G', b'G', b'U', b'F', ..] => return Ok(Format::Gguf),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => return Ok(Format::NumPy),
         // Before the short signatures, which a header's length could spell.
-        [_, _, _, _, 0, 0, 0, 0, json @ ..] if json.trim_ascii_start().starts_with(b"{") => return Ok(Format::Safetensors),
+        [_, _, _, _, 0, 0, 0, 0, json @ ..] if json.trim_ascii_start().starts_with(b"{") => {
+            return Ok(Format::Safetensors);
+        }
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return zip(file),
         [0x1f, 0x8b, 8, ..] => return Ok(Format::Nemo),
         [0x80, 2..=5, ..] => return Ok(Format::PyTorch),
@@ -40,8 +42,12 @@ pub(crate) fn identify(file: &Region, name: &str) -> Result<Format> {
     if let Some(format) = tar(&head) {
         return Ok(format);
     }
-    if let Some((.., kind)) = OTHER_KINDS.iter().find(|(at, magic, _)| head.get(*at..at + magic.len()) == Some(magic)) {
-        return Err(Error::unsupported(format_args!("this is {kind}, which tensorhold does not read")));
+    if let Some((.., kind)) =
+        OTHER_KINDS.iter().find(|(at, magic, _)| head.get(*at..at + magic.len()) == Some(magic))
+    {
+        return Err(Error::unsupported(format_args!(
+            "this is {kind}, which tensorhold does not read"
+        )));
     }
     let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&head).trim_ascii_start();
     let is_text = !text.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
@@ -58,10 +64,16 @@ pub(crate) fn identify(file: &Region, name: &str) -> Result<Format> {
         return Ok(Format::TensorFlow);
     }
     Err(not_a_model(match hint {
-        _ if head.iter().all(|&byte| byte == 0) => "it starts with nothing but zeros, as an incomplete download can".into(),
-        _ if file.len() < 16 => format!("at {} bytes it is too short to be a model; it may be truncated", file.len()),
+        _ if head.iter().all(|&byte| byte == 0) => {
+            "it starts with nothing but zeros, as an incomplete download can".into()
+        }
+        _ if file.len() < 16 => {
+            format!("at {} bytes it is too short to be a model; it may be truncated", file.len())
+        }
         _ if is_text => "this is text, not a model".into(),
-        Some(format) => format!("the name suggests {format}, but the content is of no known model format; it may be truncated or damaged"),
+        Some(format) => format!(
+            "the name suggests {format}, but the content is of no known model format; it may be truncated or damaged"
+        ),
         None => "the content is of no known model format".into(),
     }))
 }
@@ -84,7 +96,9 @@ fn zip(file: &Region) -> Result<Format> {
     let first_name = match head[..] {
         // With no members, it can only be what NumPy saves for no arrays.
         [_, _, 5, 6, ..] => return Ok(Format::NumPy),
-        _ => head.get(26..28).and_then(|len| head.get(30..30 + usize::from(u16::from_le_bytes([len[0], len[1]])))),
+        _ => head
+            .get(26..28)
+            .and_then(|len| head.get(30..30 + usize::from(u16::from_le_bytes([len[0], len[1]])))),
     };
     match first_name {
         Some(name) if name.ends_with(b".npy") => return Ok(Format::NumPy),
@@ -98,7 +112,10 @@ fn zip(file: &Region) -> Result<Format> {
     } else if contains(directory, ".npy") {
         Ok(Format::NumPy)
     } else if contains(&tail, "PK\x05\x06") {
-        Err(not_a_model("this is a zip archive, but neither a PyTorch checkpoint nor an .npz; unpack it first".into()))
+        Err(not_a_model(
+            "this is a zip archive, but neither a PyTorch checkpoint nor an .npz; unpack it first"
+                .into(),
+        ))
     } else {
         Err(Error::malformed("this zip archive is truncated: its closing directory is missing"))
     }
@@ -106,27 +123,43 @@ fn zip(file: &Region) -> Result<Format> {
 
 fn tar(head: &[u8]) -> Option<Format> {
     let first_member = head.split(|&byte| byte == 0).next()?;
-    let is_oldest_torch = [&b"sys_info"[..], b"pickle", b"storages", b"tensors"].contains(&first_member);
-    (head.get(257..262)? == b"ustar").then_some(if is_oldest_torch { Format::PyTorch } else { Format::Nemo })
+    let is_oldest_torch =
+        [&b"sys_info"[..], b"pickle", b"storages", b"tensors"].contains(&first_member);
+    (head.get(257..262)? == b"ustar").then_some(if is_oldest_torch {
+        Format::PyTorch
+    } else {
+        Format::Nemo
+    })
 }
 
 /// An index of shards has the format of the files that it names.
 fn index(file: &Region) -> Result<Format> {
     let text = file.head(16 * WIDER_LOOK).to_bytes()?;
     match memmem::find(&text, b"\"weight_map\"") {
-        Some(at) if contains(&text[at..].to_ascii_lowercase(), ".safetensors\"") => Ok(Format::Safetensors),
+        Some(at) if contains(&text[at..].to_ascii_lowercase(), ".safetensors\"") => {
+            Ok(Format::Safetensors)
+        }
         Some(_) => Ok(Format::PyTorch),
-        None => Err(not_a_model("this is JSON, but not an index of shards: it has no \"weight_map\"".into())),
+        None => Err(not_a_model(
+            "this is JSON, but not an index of shards: it has no \"weight_map\"".into(),
+        )),
     }
 }
 
 fn is_tensorflow_text(file: &Region) -> Result<bool> {
-    const FIRST_FIELDS: [&str; 5] = ["node", "library", "versions", "saved_model_schema_version", "meta_graphs"];
+    const FIRST_FIELDS: [&str; 5] =
+        ["node", "library", "versions", "saved_model_schema_version", "meta_graphs"];
     let head = file.head(WIDER_LOOK).to_bytes()?;
     let text = String::from_utf8_lossy(&head);
-    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let mut lines = text
+        .trim_start_matches('\u{feff}')
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
     let start: String = lines.by_ref().take(2).collect();
-    Ok(FIRST_FIELDS.iter().any(|field| start.strip_prefix(field).is_some_and(|rest| rest.trim_start().starts_with(['{', ':', '<']))))
+    Ok(FIRST_FIELDS.iter().any(|field| {
+        start.strip_prefix(field).is_some_and(|rest| rest.trim_start().starts_with(['{', ':', '<']))
+    }))
 }
 
 /// A checkpoint's data is bare bytes, so only the name tells.

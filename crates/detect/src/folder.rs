@@ -35,19 +35,35 @@ pub(crate) fn identify(input: &Input) -> Result<(Format, Input)> {
             let file = input.folder().open(name)?;
             match file::identify(&file, name).in_file(file.name())? {
                 // The folder's config and tokenizer belong with such weights.
-                Format::Safetensors if format_by_name(name) == Some(Format::Safetensors) => Ok((Format::Safetensors, input.clone())),
-                format => Ok((format, Input::new(file.name(), Some(file.clone()), input.folder().clone(), input.options()))),
+                Format::Safetensors if format_by_name(name) == Some(Format::Safetensors) => {
+                    Ok((Format::Safetensors, input.clone()))
+                }
+                format => Ok((
+                    format,
+                    Input::new(
+                        file.name(),
+                        Some(file.clone()),
+                        input.folder().clone(),
+                        input.options(),
+                    ),
+                )),
             }
         }
-        ref names => Err(not_a_model(format!("this folder holds several models; name one of them: {}", names.join(", ")))),
+        ref names => Err(not_a_model(format!(
+            "this folder holds several models; name one of them: {}",
+            names.join(", ")
+        ))),
     }
 }
 
 /// The files that each start a model. Shards count once, by their index or their first.
 fn model_files(entries: &[Entry]) -> Vec<&str> {
-    let files = entries.iter().filter(|entry| entry.size.is_some() && !entry.name.starts_with("._"));
-    let mut names: Vec<&str> = files.map(|entry| &*entry.name).filter(|name| format_by_name(name).is_some()).collect();
-    let has = |names: &[&str], format| names.iter().any(|name| format_by_name(name) == Some(format));
+    let files =
+        entries.iter().filter(|entry| entry.size.is_some() && !entry.name.starts_with("._"));
+    let mut names: Vec<&str> =
+        files.map(|entry| &*entry.name).filter(|name| format_by_name(name).is_some()).collect();
+    let has =
+        |names: &[&str], format| names.iter().any(|name| format_by_name(name) == Some(format));
     let ends = |name: &str, ending| name.to_ascii_lowercase().ends_with(ending);
     if names.iter().any(|name| ends(name, ".index.json")) {
         names.retain(|name| ends(name, ".index.json"));

@@ -28,7 +28,9 @@ pub(crate) fn identify(file: &Region, hint: Option<Format>) -> Result<Option<For
                     break;
                 }
                 // The reader can say where a model that began well goes wrong.
-                ErrorKind::Malformed(_) => return Ok(hint.filter(|&hint| hint == Format::Onnx && version.is_some())),
+                ErrorKind::Malformed(_) => {
+                    return Ok(hint.filter(|&hint| hint == Format::Onnx && version.is_some()));
+                }
                 _ => return Err(error),
             },
         };
@@ -39,17 +41,27 @@ pub(crate) fn identify(file: &Region, hint: Option<Format>) -> Result<Option<For
             (SECOND, Ok(_)) => return Ok(None),
             (ONNX_GRAPH, Err(_)) if field.span().is_ok() => return Ok(Some(Format::Onnx)),
             (SECOND, Err(_)) => {}
-            (GRAPH_DEF_VERSIONS, Err(_)) if version.is_none() && hint == Some(Format::TensorFlow) => return Ok(hint),
+            (GRAPH_DEF_VERSIONS, Err(_))
+                if version.is_none() && hint == Some(Format::TensorFlow) =>
+            {
+                return Ok(hint);
+            }
             _ => only_second_follows = false,
         }
     }
     let first_bytes = file.head(3).to_bytes()?;
     Ok(match version {
-        Some(1) if only_second_follows && first_bytes.ends_with(b"\x12") => Some(Format::TensorFlow),
+        Some(1) if only_second_follows && first_bytes.ends_with(b"\x12") => {
+            Some(Format::TensorFlow)
+        }
         Some(1..=64) => Some(Format::Onnx),
         // The field that is cut off is the graph, or the first node.
-        None if is_cut && first_bytes.starts_with(b"\x3a") => hint.filter(|&hint| hint == Format::Onnx),
-        None if is_cut && first_bytes.starts_with(b"\x0a") => hint.filter(|&hint| hint == Format::TensorFlow),
+        None if is_cut && first_bytes.starts_with(b"\x3a") => {
+            hint.filter(|&hint| hint == Format::Onnx)
+        }
+        None if is_cut && first_bytes.starts_with(b"\x0a") => {
+            hint.filter(|&hint| hint == Format::TensorFlow)
+        }
         _ => None,
     })
 }
@@ -58,5 +70,8 @@ pub(crate) fn identify(file: &Region, hint: Option<Format>) -> Result<Option<For
 fn is_node(wire: &mut Wire, field: &Field) -> bool {
     const OP: u32 = 2;
     let op = field.span().and_then(|node| wire.last(node, OP));
-    op.is_ok_and(|op| op.len() < 256 && wire.bytes(op).is_ok_and(|op| !op.is_empty() && op.iter().all(u8::is_ascii_graphic)))
+    op.is_ok_and(|op| {
+        op.len() < 256
+            && wire.bytes(op).is_ok_and(|op| !op.is_empty() && op.iter().all(u8::is_ascii_graphic))
+    })
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use tensorhold_tensor::{DType, Error, Input, Placeholder, Region, Result, ResultExt, Tensor, normalize_path};
+use tensorhold_tensor::{
+    DType, Error, Input, Placeholder, Region, Result, ResultExt, Tensor, normalize_path,
+};
 use tensorhold_wire::{Span, Wire};
 
 use crate::header::entry;
@@ -21,13 +23,23 @@ impl<'a> DataFiles<'a> {
     /// The tensor that these `external_data` entries point at.
     ///
     /// People open graphs without their data, so a fault of the data file only makes the tensor unreadable.
-    pub fn tensor(&mut self, wire: &mut Wire, entries: &[Span], dtype: DType, shape: &[usize]) -> Result<Tensor> {
+    pub fn tensor(
+        &mut self,
+        wire: &mut Wire,
+        entries: &[Span],
+        dtype: DType,
+        shape: &[usize],
+    ) -> Result<Tensor> {
         let needed = Tensor::bytes_needed(dtype, shape)?;
         let (mut location, mut offset, mut length) = (String::new(), 0, needed);
         for &message in entries {
             let (key, value) = entry(wire, message)?;
             let number = || {
-                let invalid = |_| Error::malformed(format_args!("the external data's {key}, \"{value}\", is not a count of bytes"));
+                let invalid = |_| {
+                    Error::malformed(format_args!(
+                        "the external data's {key}, \"{value}\", is not a count of bytes"
+                    ))
+                };
                 value.trim().parse::<u64>().map_err(invalid)
             };
             match key.as_str() {
@@ -64,5 +76,6 @@ impl<'a> DataFiles<'a> {
 pub(crate) fn is_entry(wire: &mut Wire, message: Span) -> bool {
     const KEYS: [&str; 5] = ["location", "offset", "length", "checksum", "basepath"];
     const LONGEST: u64 = 64 << 10;
-    message.len() <= LONGEST && entry(wire, message).is_ok_and(|(key, _)| KEYS.contains(&key.as_str()))
+    message.len() <= LONGEST
+        && entry(wire, message).is_ok_and(|(key, _)| KEYS.contains(&key.as_str()))
 }

@@ -1,6 +1,8 @@
 //! The fields at the top of a `ModelProto`.
 
-use tensorhold_onnx_proto::fields::{model_proto, operator_set_id_proto, string_string_entry_proto};
+use tensorhold_onnx_proto::fields::{
+    model_proto, operator_set_id_proto, string_string_entry_proto,
+};
 use tensorhold_tensor::Result;
 use tensorhold_wire::{Span, Wire};
 
@@ -44,13 +46,19 @@ impl Header {
         while let Some(field) = wire.next(&mut message)? {
             match field.number {
                 model_proto::IR_VERSION => metadata.ir_version = field.int()?,
-                model_proto::PRODUCER_NAME => metadata.producer_name = wire.text(field.span()?)?.into(),
-                model_proto::PRODUCER_VERSION => metadata.producer_version = wire.text(field.span()?)?.into(),
+                model_proto::PRODUCER_NAME => {
+                    metadata.producer_name = wire.text(field.span()?)?.into()
+                }
+                model_proto::PRODUCER_VERSION => {
+                    metadata.producer_version = wire.text(field.span()?)?.into()
+                }
                 model_proto::DOMAIN => metadata.domain = wire.text(field.span()?)?.into(),
                 model_proto::MODEL_VERSION => metadata.model_version = field.int()?,
                 model_proto::DOC_STRING => metadata.doc_string = wire.text(field.span()?)?.into(),
                 model_proto::OPSET_IMPORT => metadata.opsets.push(opset(wire, field.span()?)?),
-                model_proto::METADATA_PROPS => metadata.properties.push(entry(wire, field.span()?)?),
+                model_proto::METADATA_PROPS => {
+                    metadata.properties.push(entry(wire, field.span()?)?)
+                }
                 model_proto::GRAPH => header.graph.push(field.span()?),
                 model_proto::FUNCTIONS => header.functions.push(field.span()?),
                 model_proto::TRAINING_INFO => header.has_training_info = true,
@@ -66,7 +74,9 @@ pub(crate) fn opset(wire: &mut Wire, mut message: Span) -> Result<(String, i64)>
     let (mut domain, mut version) = (String::new(), 0);
     while let Some(field) = wire.next(&mut message)? {
         match field.number {
-            operator_set_id_proto::DOMAIN => domain = String::from_utf8_lossy(plain_domain(wire.bytes(field.span()?)?)).into(),
+            operator_set_id_proto::DOMAIN => {
+                domain = String::from_utf8_lossy(plain_domain(wire.bytes(field.span()?)?)).into()
+            }
             operator_set_id_proto::VERSION => version = field.int()?,
             _ => {}
         }

@@ -31,7 +31,14 @@ struct Owner {
 
 impl<'a> Listing<'a> {
     pub fn new(input: &'a Input, wire: &'a mut Wire, model: &'a mut ModelBuilder) -> Self {
-        Self { input, wire, model, tensors: Tensors::new(input), prefix: String::new(), listed: Vec::new() }
+        Self {
+            input,
+            wire,
+            model,
+            tensors: Tensors::new(input),
+            prefix: String::new(),
+            listed: Vec::new(),
+        }
     }
 
     pub fn finish(mut self) -> Listed {
@@ -56,9 +63,13 @@ impl<'a> Listing<'a> {
             let (mut nodes, mut at) = (None, message.start);
             while let Some(field) = self.wire.next(&mut message)? {
                 match field.number {
-                    graph_proto::NODE => nodes.get_or_insert(Span { start: at, end: at }).end = message.start,
+                    graph_proto::NODE => {
+                        nodes.get_or_insert(Span { start: at, end: at }).end = message.start
+                    }
                     graph_proto::INITIALIZER => self.add(Stored::Dense(field.span()?), None)?,
-                    graph_proto::SPARSE_INITIALIZER => self.add(Stored::Sparse(field.span()?), None)?,
+                    graph_proto::SPARSE_INITIALIZER => {
+                        self.add(Stored::Sparse(field.span()?), None)?
+                    }
                     _ => {}
                 }
                 at = message.start;
@@ -119,18 +130,30 @@ impl<'a> Listing<'a> {
             match field.number {
                 node_proto::NAME => owner.name = field.span()?,
                 node_proto::OP_TYPE => owner.op_type = field.span()?,
-                node_proto::OUTPUT => owner.first_output = owner.first_output.or(Some(field.span()?)),
+                node_proto::OUTPUT => {
+                    owner.first_output = owner.first_output.or(Some(field.span()?))
+                }
                 _ => {}
             }
         }
         Ok(owner)
     }
 
-    fn attribute_value(&mut self, owner: &Owner, attribute: Span, value: &Field, depth: usize) -> Result<()> {
+    fn attribute_value(
+        &mut self,
+        owner: &Owner,
+        attribute: Span,
+        value: &Field,
+        depth: usize,
+    ) -> Result<()> {
         let is_constant = self.wire.bytes(owner.op_type)? == b"Constant";
         match value.number {
-            attribute_proto::T if is_constant => self.add(Stored::Dense(value.span()?), owner.first_output),
-            attribute_proto::SPARSE_TENSOR if is_constant => self.add(Stored::Sparse(value.span()?), owner.first_output),
+            attribute_proto::T if is_constant => {
+                self.add(Stored::Dense(value.span()?), owner.first_output)
+            }
+            attribute_proto::SPARSE_TENSOR if is_constant => {
+                self.add(Stored::Sparse(value.span()?), owner.first_output)
+            }
             attribute_proto::G | attribute_proto::GRAPHS => {
                 let outer = self.prefix.len();
                 let mut node = self.part_of_name(owner.name)?;
@@ -151,7 +174,9 @@ impl<'a> Listing<'a> {
     fn part_of_name(&mut self, name: Span) -> Result<String> {
         const LONGEST: u64 = 16 << 10;
         if name.len() > LONGEST {
-            return Err(Error::unsupported(format_args!("the name of a subgraph's owner exceeds the limit of {LONGEST} bytes")));
+            return Err(Error::unsupported(format_args!(
+                "the name of a subgraph's owner exceeds the limit of {LONGEST} bytes"
+            )));
         }
         Ok(self.wire.text(name)?.into())
     }

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 use tensorhold_model::{Attribute, Dialect, Function, Graph, GraphBuilder, Model, Opsets};
 use tensorhold_onnx_proto::attribute_proto::AttributeType;
-use tensorhold_onnx_proto::fields::{attribute_proto, function_proto, graph_proto, node_proto, value_info_proto};
+use tensorhold_onnx_proto::fields::{
+    attribute_proto, function_proto, graph_proto, node_proto, value_info_proto,
+};
 use tensorhold_tensor::{DType, Error, Limits, Result, Tensor};
 use tensorhold_wire::{Encoding, Field, Span, Wire};
 
@@ -20,7 +22,16 @@ pub(crate) fn lower(model: &Model, header: &Header, listed: &Listed) -> Result<G
         opsets => Opsets::from(opsets),
     };
     let (wire, tensors) = (Wire::new(input.require_file()?)?, Tensors::new(input));
-    let mut lowering = Lowering { model, listed, limits: input.limits(), wire, tensors, opsets, nodes: 0, depth: 0 };
+    let mut lowering = Lowering {
+        model,
+        listed,
+        limits: input.limits(),
+        wire,
+        tensors,
+        opsets,
+        nodes: 0,
+        depth: 0,
+    };
     let mut graph = lowering.graph(&header.graph)?;
     graph.defaults_are_replaceable(header.metadata.ir_version >= 4);
     let model_opsets = lowering.opsets.clone();
@@ -50,8 +61,12 @@ impl Lowering<'_> {
                 match field.number {
                     graph_proto::NODE => self.node(field.span()?, &mut graph)?,
                     graph_proto::NAME => graph.name(self.bytes(&field)?),
-                    graph_proto::INITIALIZER => self.initializer(Stored::Dense(field.span()?), &mut graph)?,
-                    graph_proto::SPARSE_INITIALIZER => self.initializer(Stored::Sparse(field.span()?), &mut graph)?,
+                    graph_proto::INITIALIZER => {
+                        self.initializer(Stored::Dense(field.span()?), &mut graph)?
+                    }
+                    graph_proto::SPARSE_INITIALIZER => {
+                        self.initializer(Stored::Sparse(field.span()?), &mut graph)?
+                    }
                     graph_proto::INPUT | graph_proto::OUTPUT | graph_proto::VALUE_INFO => {
                         let name = self.declare(field.span()?, &mut graph)?;
                         match field.number {
@@ -84,12 +99,15 @@ impl Lowering<'_> {
         }
         self.opsets = if opsets.is_empty() { model_opsets.clone() } else { opsets.into() };
         let mut body = GraphBuilder::new(Dialect::Onnx, self.opsets.clone());
-        let (mut name, mut domain, mut overload, mut defaults) = (String::new(), String::new(), String::new(), Vec::new());
+        let (mut name, mut domain, mut overload, mut defaults) =
+            (String::new(), String::new(), String::new(), Vec::new());
         let mut message = function;
         while let Some(field) = self.wire.next(&mut message)? {
             match field.number {
                 function_proto::NAME => name = self.wire.text(field.span()?)?.into(),
-                function_proto::DOMAIN => domain = String::from_utf8_lossy(plain_domain(self.bytes(&field)?)).into(),
+                function_proto::DOMAIN => {
+                    domain = String::from_utf8_lossy(plain_domain(self.bytes(&field)?)).into()
+                }
                 function_proto::OVERLOAD => overload = self.wire.text(field.span()?)?.into(),
                 function_proto::INPUT => body.input(self.bytes(&field)?),
                 function_proto::OUTPUT => body.output(self.bytes(&field)?),
@@ -110,7 +128,11 @@ impl Lowering<'_> {
     fn node(&mut self, mut message: Span, graph: &mut GraphBuilder) -> Result<()> {
         self.nodes += 1;
         if self.nodes > self.limits.max_nodes {
-            return Err(Error::limit("the number of nodes", self.limits.max_nodes as u64, "max_nodes"));
+            return Err(Error::limit(
+                "the number of nodes",
+                self.limits.max_nodes as u64,
+                "max_nodes",
+            ));
         }
         let mut node = graph.node("");
         while let Some(field) = self.wire.next(&mut message)? {
@@ -139,7 +161,10 @@ impl Lowering<'_> {
         while let Some(field) = self.wire.next(&mut message)? {
             match field.number {
                 NAME => name = field.span()?,
-                TYPE => declared = AttributeType::try_from(field.int()? as i32).unwrap_or(AttributeType::Undefined),
+                TYPE => {
+                    declared = AttributeType::try_from(field.int()? as i32)
+                        .unwrap_or(AttributeType::Undefined)
+                }
                 DOC_STRING => {}
                 REF_ATTR_NAME if !field.span()?.is_empty() => {
                     value.value = Some(Attribute::Reference(self.wire.text(field.span()?)?.into()));
@@ -158,7 +183,9 @@ impl Lowering<'_> {
                 if !matches!(slot.value, Some(Attribute::$variant(_))) {
                     slot.value = Some(Attribute::$variant(Default::default()));
                 }
-                let Some(Attribute::$variant(list)) = &mut slot.value else { unreachable!("it was just made so") };
+                let Some(Attribute::$variant(list)) = &mut slot.value else {
+                    unreachable!("it was just made so")
+                };
                 list
             }};
         }
@@ -167,22 +194,30 @@ impl Lowering<'_> {
             F => slot.offer(Attribute::Float(field.float()?)),
             S => slot.offer(Attribute::Bytes(SmallVec::from_slice(self.bytes(field)?))),
             T => slot.offer(Attribute::Tensor(self.tensor(Stored::Dense(field.span()?)).into())),
-            SPARSE_TENSOR => slot.offer(Attribute::Tensor(self.tensor(Stored::Sparse(field.span()?)).into())),
+            SPARSE_TENSOR => {
+                slot.offer(Attribute::Tensor(self.tensor(Stored::Sparse(field.span()?)).into()))
+            }
             G => slot.offer(Attribute::Graph(self.subgraph(field.span()?)?.into())),
-            TP => slot.offer(Attribute::Type(read_type(&mut self.wire, field.span()?, self.limits, 0)?.into())),
+            TP => slot.offer(Attribute::Type(
+                read_type(&mut self.wire, field.span()?, self.limits, 0)?.into(),
+            )),
             INTS => {
                 let ints = list!(Ints);
                 self.wire.each_number(field, Encoding::Varint, |value| ints.push(value as i64))?;
             }
             FLOATS => {
                 let floats = list!(Floats);
-                self.wire.each_number(field, Encoding::Fixed32, |bits| floats.push(f32::from_bits(bits as u32)))?;
+                self.wire.each_number(field, Encoding::Fixed32, |bits| {
+                    floats.push(f32::from_bits(bits as u32))
+                })?;
             }
             STRINGS => list!(Strings).push(self.bytes(field)?.to_vec()),
             TENSORS => list!(Tensors).push(self.tensor(Stored::Dense(field.span()?))),
             SPARSE_TENSORS => list!(Tensors).push(self.tensor(Stored::Sparse(field.span()?))),
             GRAPHS => list!(Graphs).push(self.subgraph(field.span()?)?),
-            TYPE_PROTOS => list!(Types).push(read_type(&mut self.wire, field.span()?, self.limits, 0)?),
+            TYPE_PROTOS => {
+                list!(Types).push(read_type(&mut self.wire, field.span()?, self.limits, 0)?)
+            }
             _ => {}
         }
         Ok(())
@@ -194,7 +229,9 @@ impl Lowering<'_> {
         while let Some(field) = self.wire.next(&mut message)? {
             match field.number {
                 value_info_proto::NAME => name = field.span()?,
-                value_info_proto::TYPE => declared = Some(read_type(&mut self.wire, field.span()?, self.limits, 0)?),
+                value_info_proto::TYPE => {
+                    declared = Some(read_type(&mut self.wire, field.span()?, self.limits, 0)?)
+                }
                 _ => {}
             }
         }
@@ -215,7 +252,10 @@ impl Lowering<'_> {
         let found = self.listed.binary_search_by_key(&stored.span().start, |&(offset, _)| offset);
         match found.ok().and_then(|at| self.model.tensor_at(self.listed[at].1)) {
             Some(tensor) => tensor.clone(),
-            None => self.tensors.read(&mut self.wire, stored).unwrap_or_else(|error| Tensor::unreadable(DType::Unknown, &[0], error)),
+            None => self
+                .tensors
+                .read(&mut self.wire, stored)
+                .unwrap_or_else(|error| Tensor::unreadable(DType::Unknown, &[0], error)),
         }
     }
 

@@ -19,7 +19,9 @@ pub fn read(input: &Input) -> Result<Model> {
         let mut wire = Wire::new(file)?;
         let header = Header::read(&mut wire)?;
         if header.graph.is_empty() {
-            return Err(Error::malformed("the model has no graph: the file is truncated, or is not ONNX"));
+            return Err(Error::malformed(
+                "the model has no graph: the file is truncated, or is not ONNX",
+            ));
         }
         let mut model = ModelBuilder::new(Format::Onnx, input);
         describe(&header, &mut model);
@@ -37,17 +39,42 @@ pub fn read(input: &Input) -> Result<Model> {
 }
 
 fn describe(header: &Header, model: &mut ModelBuilder) {
-    let OnnxMetadata { ir_version, producer_name, producer_version, domain, model_version, doc_string, opsets, properties } =
-        &header.metadata;
-    let opsets = opsets.iter().map(|(domain, version)| (if domain.is_empty() { "ai.onnx" } else { domain }, *version));
+    let OnnxMetadata {
+        ir_version,
+        producer_name,
+        producer_version,
+        domain,
+        model_version,
+        doc_string,
+        opsets,
+        properties,
+    } = &header.metadata;
+    let opsets = opsets
+        .iter()
+        .map(|(domain, version)| (if domain.is_empty() { "ai.onnx" } else { domain }, *version));
     model.summarize("producer", format_args!("{producer_name} {producer_version}"));
     model.summarize("IR version", ir_version);
-    model.summarize("opsets", opsets.clone().map(|(domain, version)| format!("{domain} {version}")).collect::<Vec<_>>().join(", "));
+    model.summarize(
+        "opsets",
+        opsets
+            .clone()
+            .map(|(domain, version)| format!("{domain} {version}"))
+            .collect::<Vec<_>>()
+            .join(", "),
+    );
 
     model.metadata("ir_version", *ir_version);
     model.metadata("model_version", *model_version);
-    model.metadata("opsets", opsets.map(|(domain, version)| (domain.to_owned(), version.into())).collect::<Metadata>());
-    let texts = [("producer_name", producer_name), ("producer_version", producer_version), ("domain", domain), ("doc_string", doc_string)];
+    model.metadata(
+        "opsets",
+        opsets.map(|(domain, version)| (domain.to_owned(), version.into())).collect::<Metadata>(),
+    );
+    let texts = [
+        ("producer_name", producer_name),
+        ("producer_version", producer_version),
+        ("domain", domain),
+        ("doc_string", doc_string),
+    ];
     for (key, text) in texts.into_iter().filter(|(_, text)| !text.is_empty()) {
         model.metadata(key, text.as_str());
     }

@@ -3,7 +3,9 @@
 use smallvec::SmallVec;
 use tensorhold_onnx_proto::fields::{sparse_tensor_proto, tensor_proto};
 use tensorhold_onnx_proto::tensor_proto::DataLocation;
-use tensorhold_tensor::{DType, Duplicates, Error, ErrorKind, Input, Result, Tensor, checked_shape, element_count};
+use tensorhold_tensor::{
+    DType, Duplicates, Error, ErrorKind, Input, Result, Tensor, checked_shape, element_count,
+};
 use tensorhold_wire::{Encoding, Numbers, Span, Wire};
 
 use crate::OnnxDataType;
@@ -70,15 +72,25 @@ impl<'a> Tensors<'a> {
 
     fn dense(&mut self, wire: &mut Wire, message: Span) -> Result<Tensor> {
         let fields = Fields::read(wire, message)?;
-        let (dtype, shape) = (OnnxDataType::from_i32(fields.data_type).dtype(), checked_shape(&fields.dims)?);
-        let unsupported = |cause: String| Ok(Tensor::unreadable(dtype, &shape, Error::unsupported(cause)));
+        let (dtype, shape) =
+            (OnnxDataType::from_i32(fields.data_type).dtype(), checked_shape(&fields.dims)?);
+        let unsupported =
+            |cause: String| Ok(Tensor::unreadable(dtype, &shape, Error::unsupported(cause)));
         match fields {
-            _ if dtype == DType::Unknown => unsupported(format!("the data type {} is unknown", fields.data_type)),
-            Fields { has_segment: true, .. } => unsupported("it is one segment of a larger tensor".into()),
+            _ if dtype == DType::Unknown => {
+                unsupported(format!("the data type {} is unknown", fields.data_type))
+            }
+            Fields { has_segment: true, .. } => {
+                unsupported("it is one segment of a larger tensor".into())
+            }
             _ if dtype == DType::String => strings(wire, message, &shape),
-            Fields { is_external: true, .. } => self.data_files.tensor(wire, &fields.external_data, dtype, &shape),
+            Fields { is_external: true, .. } => {
+                self.data_files.tensor(wire, &fields.external_data, dtype, &shape)
+            }
             Fields { raw_data: Some(data), .. } => Tensor::dense(dtype, &shape, wire.region(data)?),
-            Fields { has_typed_data: false, .. } if !fields.external_data.is_empty() && !shape.contains(&0) => {
+            Fields { has_typed_data: false, .. }
+                if !fields.external_data.is_empty() && !shape.contains(&0) =>
+            {
                 self.misplaced(wire, &fields.external_data, dtype, &shape)
             }
             _ => typed(wire, message, dtype, &shape),
@@ -86,13 +98,21 @@ impl<'a> Tensors<'a> {
     }
 
     /// Some writers take field 13 for `raw_data`.
-    fn misplaced(&mut self, wire: &mut Wire, entries: &[Span], dtype: DType, shape: &[usize]) -> Result<Tensor> {
+    fn misplaced(
+        &mut self,
+        wire: &mut Wire,
+        entries: &[Span],
+        dtype: DType,
+        shape: &[usize],
+    ) -> Result<Tensor> {
         match *entries {
             [data] if !external::is_entry(wire, data) => {
                 self.misplaced += 1;
                 Tensor::dense(dtype, shape, wire.region(data)?)
             }
-            _ => Err(Error::malformed("it has external_data, but no data and no data_location that says it is external")),
+            _ => Err(Error::malformed(
+                "it has external_data, but no data and no data_location that says it is external",
+            )),
         }
     }
 
@@ -102,18 +122,27 @@ impl<'a> Tensors<'a> {
             match field.number {
                 sparse_tensor_proto::VALUES => values = Some(field.span()?),
                 sparse_tensor_proto::INDICES => indices = Some(field.span()?),
-                sparse_tensor_proto::DIMS => wire.each_number(&field, Encoding::Varint, |dim| dims.push(dim as i64))?,
+                sparse_tensor_proto::DIMS => {
+                    wire.each_number(&field, Encoding::Varint, |dim| dims.push(dim as i64))?
+                }
                 _ => {}
             }
         }
-        let values = self.dense(wire, values.ok_or_else(|| Error::malformed("a sparse tensor has no values"))?)?;
+        let values = self.dense(
+            wire,
+            values.ok_or_else(|| Error::malformed("a sparse tensor has no values"))?,
+        )?;
         let indices = match indices {
             Some(indices) if !values.is_empty() => self.dense(wire, indices)?,
             _ => Tensor::from_vec::<i64>(&[0], Vec::new())?,
         };
         let shape = checked_shape(&dims)?;
         if values.dtype() == DType::String {
-            return Ok(Tensor::unreadable(DType::String, &shape, Error::unsupported("sparse strings are not read")));
+            return Ok(Tensor::unreadable(
+                DType::String,
+                &shape,
+                Error::unsupported("sparse strings are not read"),
+            ));
         }
         Tensor::sparse(&shape, indices, values, Duplicates::Refuse)
     }
@@ -125,13 +154,17 @@ impl Fields {
         let mut fields = Self::default();
         while let Some(field) = wire.next(&mut message)? {
             match field.number {
-                DIMS => wire.each_number(&field, Encoding::Varint, |dim| fields.dims.push(dim as i64))?,
+                DIMS => {
+                    wire.each_number(&field, Encoding::Varint, |dim| fields.dims.push(dim as i64))?
+                }
                 DATA_TYPE => fields.data_type = field.int()? as i32,
                 RAW_DATA => fields.raw_data = Some(field.span()?),
                 EXTERNAL_DATA => fields.external_data.push(field.span()?),
                 DATA_LOCATION => fields.is_external = field.int()? == DataLocation::External as i64,
                 SEGMENT => fields.has_segment = true,
-                FLOAT_DATA | INT32_DATA | STRING_DATA | INT64_DATA | DOUBLE_DATA | UINT64_DATA => fields.has_typed_data = true,
+                FLOAT_DATA | INT32_DATA | STRING_DATA | INT64_DATA | DOUBLE_DATA | UINT64_DATA => {
+                    fields.has_typed_data = true
+                }
                 _ => {}
             }
         }
@@ -151,11 +184,23 @@ fn typed(wire: &mut Wire, message: Span, dtype: DType, shape: &[usize]) -> Resul
     // An entry is one 6-bit code, but a whole packed byte of a narrower type.
     let is_code = dtype.packed_bits() == Some(6);
     let width = if is_code { 1 } else { dtype.component().block_bytes() };
-    let needed = if is_code { element_count(shape)? as u64 } else { Tensor::bytes_needed(dtype, shape)? / width as u64 };
+    let needed = if is_code {
+        element_count(shape)? as u64
+    } else {
+        Tensor::bytes_needed(dtype, shape)? / width as u64
+    };
     let owned_shape = shape.to_vec();
-    let mismatch = move |found| ErrorKind::SizeMismatch { dtype, shape: owned_shape.clone(), unit: "values", needed, found }.into();
-    let data = Numbers::find(wire, message, field, encoding)?.into_region(wire, needed, width, mismatch)?;
-    if is_code { Tensor::dense(DType::U8, shape, data)?.packed(dtype) } else { Tensor::dense(dtype, shape, data) }
+    let mismatch = move |found| {
+        ErrorKind::SizeMismatch { dtype, shape: owned_shape.clone(), unit: "values", needed, found }
+            .into()
+    };
+    let data = Numbers::find(wire, message, field, encoding)?
+        .into_region(wire, needed, width, mismatch)?;
+    if is_code {
+        Tensor::dense(DType::U8, shape, data)?.packed(dtype)
+    } else {
+        Tensor::dense(dtype, shape, data)
+    }
 }
 
 fn strings(wire: &mut Wire, mut message: Span, shape: &[usize]) -> Result<Tensor> {

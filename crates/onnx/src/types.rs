@@ -8,7 +8,12 @@ use tensorhold_wire::{Field, Span, Wire};
 
 use crate::OnnxDataType;
 
-pub(crate) fn read_type(wire: &mut Wire, mut message: Span, limits: &Limits, depth: usize) -> Result<Type> {
+pub(crate) fn read_type(
+    wire: &mut Wire,
+    mut message: Span,
+    limits: &Limits,
+    depth: usize,
+) -> Result<Type> {
     limits.check_depth("types", depth)?;
     let inner = |wire: &mut Wire, outer: Span, field: u32| {
         let message = wire.last(outer, field)?;
@@ -18,9 +23,15 @@ pub(crate) fn read_type(wire: &mut Wire, mut message: Span, limits: &Limits, dep
     while let Some(field) = wire.next(&mut message)? {
         found = match field.number {
             // The two have the same fields.
-            type_proto::TENSOR_TYPE | type_proto::SPARSE_TENSOR_TYPE => tensor_type(wire, field.span()?)?,
-            type_proto::SEQUENCE_TYPE => Type::Sequence(inner(wire, field.span()?, type_proto::sequence::ELEM_TYPE)?),
-            type_proto::OPTIONAL_TYPE => Type::Optional(inner(wire, field.span()?, type_proto::optional::ELEM_TYPE)?),
+            type_proto::TENSOR_TYPE | type_proto::SPARSE_TENSOR_TYPE => {
+                tensor_type(wire, field.span()?)?
+            }
+            type_proto::SEQUENCE_TYPE => {
+                Type::Sequence(inner(wire, field.span()?, type_proto::sequence::ELEM_TYPE)?)
+            }
+            type_proto::OPTIONAL_TYPE => {
+                Type::Optional(inner(wire, field.span()?, type_proto::optional::ELEM_TYPE)?)
+            }
             type_proto::MAP_TYPE => {
                 let value = inner(wire, field.span()?, type_proto::map::VALUE_TYPE)?;
                 Type::Map { key: key_type(wire, field.span()?)?, value }
@@ -32,7 +43,8 @@ pub(crate) fn read_type(wire: &mut Wire, mut message: Span, limits: &Limits, dep
 }
 
 fn dtype(field: &Field) -> Result<Option<DType>> {
-    Ok(Some(OnnxDataType::from_i32(field.int()? as i32).dtype()).filter(|&dtype| dtype != DType::Unknown))
+    Ok(Some(OnnxDataType::from_i32(field.int()? as i32).dtype())
+        .filter(|&dtype| dtype != DType::Unknown))
 }
 
 fn key_type(wire: &mut Wire, mut message: Span) -> Result<Option<DType>> {

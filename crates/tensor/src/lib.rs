@@ -49,6 +49,6 @@ pub use source::{
     normalize_path,
 };
 pub use tensor::{StridedSlice, Tensor, checked_shape, element_count, row_major_strides};
-pub use text::printable;
+pub use text::{is_printable, printable};
 pub use threads::Threads;
 pub use write::{Progress, write_tensors};

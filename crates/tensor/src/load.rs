@@ -21,7 +21,9 @@ use crate::{DType, Element, ErrorKind, Result, Tensor, Threads};
 /// ```
 pub fn load_all<T: Element>(tensors: &[&Tensor]) -> Result<Vec<Vec<T>>> {
     tensors.iter().try_for_each(|tensor| tensor.check_read::<T>(0, 0))?;
-    let reserve = |tensor: &&Tensor| Ok((reserved(tensor.len()).map_err(|error| tensor.locate(error))?, tensor.len()));
+    let reserve = |tensor: &&Tensor| {
+        Ok((reserved(tensor.len()).map_err(|error| tensor.locate(error))?, tensor.len()))
+    };
     let threads = tensors.first().map(|tensor| tensor.threads()).unwrap_or_default();
     fill_all(tensors.iter().map(reserve).collect::<Result<_>>()?, threads, |index, start, piece| {
         let tensor = tensors[index];
@@ -42,9 +44,16 @@ pub fn decode_bytes<T: Element>(dtype: DType, shape: &[usize], bytes: &[u8]) -> 
     check_converts(dtype, T::DTYPE)?;
     Tensor::check_size(dtype, shape, bytes.len() as u64)?;
     let len = shape.iter().product();
-    let mut filled = fill_all(vec![(reserved(len)?, len)], Threads::default(), |_, start, piece| {
-        piece.fill(CACHED_STEP, |at, out| T::decode(dtype, &bytes[dtype.size_of(start + at)..][..dtype.size_of(out.len())], out))
-    })?;
+    let mut filled =
+        fill_all(vec![(reserved(len)?, len)], Threads::default(), |_, start, piece| {
+            piece.fill(CACHED_STEP, |at, out| {
+                T::decode(
+                    dtype,
+                    &bytes[dtype.size_of(start + at)..][..dtype.size_of(out.len())],
+                    out,
+                )
+            })
+        })?;
     Ok(filled.swap_remove(0))
 }
 
@@ -78,11 +87,14 @@ fn fill_all<T: Element>(
     threads: Threads,
     fill: impl Fn(usize, usize, Piece<'_, T>) -> Result<Filled> + Sync,
 ) -> Result<Vec<Vec<T>>> {
-    let outputs: Vec<_> = vectors.iter_mut().map(|(vector, len)| &mut vector.spare_capacity_mut()[..*len]).collect();
+    let outputs: Vec<_> =
+        vectors.iter_mut().map(|(vector, len)| &mut vector.spare_capacity_mut()[..*len]).collect();
     let bytes = outputs.iter().map(|out| size_of_val(*out) as u64).sum();
     let pager = Pager::new(outputs.iter().map(|out| &**out), bytes);
     let pieces = outputs.into_iter().enumerate().flat_map(|(index, out)| {
-        out.chunks_mut(PIECE_LEN).enumerate().map(move |(piece, out)| (index, piece * PIECE_LEN, out))
+        out.chunks_mut(PIECE_LEN)
+            .enumerate()
+            .map(move |(piece, out)| (index, piece * PIECE_LEN, out))
     });
     threads.for_each(pieces, bytes, |(index, start, out)| {
         pager.prepare(out);

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 /// assert_eq!(tensorhold_tensor::printable("权重\x1b[2J\n"), "权重\\u{1b}[2J\\n");
 /// ```
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+    if is_printable(text) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len());
@@ -16,6 +16,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         if is_active(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
     }
     Cow::Owned(escaped)
+}
+
+/// Whether [`printable`] would leave the text as it is.
+///
+/// ```
+/// assert!(tensorhold_tensor::is_printable("权重"));
+/// assert!(!tensorhold_tensor::is_printable("\u{9b}2J"));
+/// ```
+pub fn is_printable(text: &str) -> bool {
+    !text.contains(is_active)
 }
 
 fn is_active(c: char) -> bool {

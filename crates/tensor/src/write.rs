@@ -21,17 +21,17 @@ const WINDOW: u64 = 4 << 20;
 /// use tensorhold_tensor::{Tensor, write_tensors};
 ///
 /// let file = tempfile::NamedTempFile::new()?;
-/// write_tensors(file.as_file(), b"head", &[&Tensor::from_vec(&[2], vec![1_u8, 2])?], &|_| ())?;
+/// write_tensors(file.as_file(), b"head", &[Tensor::from_vec(&[2], vec![1_u8, 2])?], &|_| ())?;
 /// assert_eq!(std::fs::read(file.path())?, b"head\x01\x02");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write_tensors(
     mut file: &File,
     header: &[u8],
-    tensors: &[&Tensor],
+    tensors: &[Tensor],
     progress: Progress<'_>,
 ) -> Result<()> {
-    if let Some(fault) = tensors.iter().find_map(|tensor| tensor.fault()) {
+    if let Some(fault) = tensors.iter().find_map(Tensor::fault) {
         return Err(fault);
     }
     let mut starts = Vec::with_capacity(tensors.len());
@@ -51,7 +51,7 @@ pub fn write_tensors(
         }
         return Ok(out.flush()?);
     }
-    let threads = tensors.first().map(|tensor| tensor.threads()).unwrap_or_default();
+    let threads = tensors.first().map(Tensor::threads).unwrap_or_default();
     threads.for_each((0..end).step_by(WINDOW as usize), end, |window_start| {
         let window_end = end.min(window_start + WINDOW);
         let mut window = map(file, window_start, window_end - window_start)?;

@@ -95,7 +95,10 @@ impl Field {
             Encoding::Fixed64 => self.expect(WireType::SixtyFourBit)?,
         }
         if encoding.width().is_some_and(|width| !self.payload.len().is_multiple_of(width)) {
-            return Err(malformed(self.payload.start, "the length of a packed field is not a whole number of values"));
+            return Err(malformed(
+                self.payload.start,
+                "the length of a packed field is not a whole number of values",
+            ));
         }
         Ok(self.payload)
     }
@@ -107,7 +110,10 @@ impl Field {
 
     #[cold]
     fn mismatch(&self, wanted: WireType) -> Error {
-        malformed(self.payload.start, format_args!("field {} is {:?}, not {wanted:?}", self.number, self.wire_type))
+        malformed(
+            self.payload.start,
+            format_args!("field {} is {:?}, not {wanted:?}", self.number, self.wire_type),
+        )
     }
 }
 

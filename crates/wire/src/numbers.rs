@@ -49,7 +49,12 @@ struct Cursor {
 
 impl Numbers {
     /// The numbers of `field` in `message`. None of them is read.
-    pub fn find(wire: &mut Wire, mut message: Span, field: u32, encoding: Encoding) -> Result<Self> {
+    pub fn find(
+        wire: &mut Wire,
+        mut message: Span,
+        field: u32,
+        encoding: Encoding,
+    ) -> Result<Self> {
         let mut numbers = Self { field, encoding, start: Cursor::default(), payload: 0 };
         while let Some(found) = wire.next(&mut message)? {
             if found.number == field {
@@ -104,14 +109,19 @@ impl Numbers {
             return Ok(bytes.into());
         }
         let file = wire.region(wire.whole())?;
-        Ok(Region::new("", Decoded { file, numbers: self, count, width, mismatch, checkpoints: OnceLock::new() }))
+        Ok(Region::new(
+            "",
+            Decoded { file, numbers: self, count, width, mismatch, checkpoints: OnceLock::new() },
+        ))
     }
 
     /// The next few whole numbers, still encoded.
     fn next_chunk<'w>(&self, wire: &'w mut Wire, cursor: &mut Cursor) -> Result<Option<&'w [u8]>> {
         while cursor.run.is_empty() {
             match wire.next(&mut cursor.message)? {
-                Some(field) if field.number == self.field => cursor.run = field.run(self.encoding)?,
+                Some(field) if field.number == self.field => {
+                    cursor.run = field.run(self.encoding)?
+                }
                 Some(_) => {}
                 None => return Ok(None),
             }
@@ -119,7 +129,10 @@ impl Numbers {
         let start = cursor.run.start;
         let mut chunk = wire.bytes(Span { start, end: cursor.run.end.min(start + CHUNK) })?;
         if self.encoding == Encoding::Varint {
-            let last = chunk.iter().rposition(|&byte| byte < 0x80).ok_or_else(|| malformed(start, "a varint has no end"))?;
+            let last = chunk
+                .iter()
+                .rposition(|&byte| byte < 0x80)
+                .ok_or_else(|| malformed(start, "a varint has no end"))?;
             chunk = &chunk[..=last];
         }
         cursor.run.start += chunk.len() as u64;
@@ -145,7 +158,14 @@ impl Numbers {
     }
 
     /// Fills `out` with the numbers that follow the first `skip` after `cursor`.
-    fn decode(&self, wire: &mut Wire, cursor: Cursor, skip: usize, width: usize, out: &mut [u8]) -> Result<()> {
+    fn decode(
+        &self,
+        wire: &mut Wire,
+        cursor: Cursor,
+        skip: usize,
+        width: usize,
+        out: &mut [u8],
+    ) -> Result<()> {
         match width {
             1 => self.decode_as::<1>(wire, cursor, skip, out),
             2 => self.decode_as::<2>(wire, cursor, skip, out),
@@ -154,12 +174,20 @@ impl Numbers {
         }
     }
 
-    fn decode_as<const N: usize>(&self, wire: &mut Wire, mut cursor: Cursor, skip: usize, out: &mut [u8]) -> Result<()> {
+    fn decode_as<const N: usize>(
+        &self,
+        wire: &mut Wire,
+        mut cursor: Cursor,
+        skip: usize,
+        out: &mut [u8],
+    ) -> Result<()> {
         let slots = out.as_chunks_mut::<N>().0;
         let mut seen = 0_usize;
         while seen < skip + slots.len() {
             let at = cursor.run.start;
-            let chunk = self.next_chunk(wire, &mut cursor)?.ok_or_else(|| malformed(at, "the numbers end early"))?;
+            let chunk = self
+                .next_chunk(wire, &mut cursor)?
+                .ok_or_else(|| malformed(at, "the numbers end early"))?;
             let store = |value: u64| {
                 if let Some(slot) = slots.get_mut(seen.wrapping_sub(skip)) {
                     slot.copy_from_slice(&value.to_le_bytes()[..N]);
@@ -198,7 +226,8 @@ impl<F: Fn(u64) -> Error + Send + Sync + 'static> ByteSource for Decoded<F> {
         };
         let checkpoints = self.checkpoints.get_or_init(index).as_ref().map_err(Error::clone)?;
         let first = offset / self.width as u64;
-        let (reached, cursor) = checkpoints[checkpoints.partition_point(|&(index, _)| index <= first) - 1];
+        let (reached, cursor) =
+            checkpoints[checkpoints.partition_point(|&(index, _)| index <= first) - 1];
         self.numbers.decode(&mut wire, cursor, (first - reached) as usize, self.width, out)
     }
 }

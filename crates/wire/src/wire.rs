@@ -46,7 +46,9 @@ impl Wire {
             let (number, value, at) = (u32::from(tag >> 3), u64::from(byte), message.start + 2);
             let field = match tag & 7 {
                 0 => Some((WireType::Varint, Span { start: at - 1, end: at })),
-                2 if at + value <= message.end => Some((WireType::LengthDelimited, Span { start: at, end: at + value })),
+                2 if at + value <= message.end => {
+                    Some((WireType::LengthDelimited, Span { start: at, end: at + value }))
+                }
                 _ => None,
             };
             if let Some((wire_type, payload)) = field {
@@ -65,7 +67,9 @@ impl Wire {
             message.start = field.payload.end;
             match field.wire_type {
                 WireType::StartGroup => open_groups += 1,
-                WireType::EndGroup if open_groups == 0 => return Err(malformed(message.start, "a group ends that never began")),
+                WireType::EndGroup if open_groups == 0 => {
+                    return Err(malformed(message.start, "a group ends that never began"));
+                }
                 WireType::EndGroup => open_groups -= 1,
                 _ if open_groups == 0 => return Ok(Some(field)),
                 _ => {}
@@ -84,14 +88,19 @@ impl Wire {
         let mut head = self.bytes(Span { end: head_end, ..message })?;
         let varint = |head: &mut &[u8]| {
             let is_cut = head.len() < 10 && head.iter().all(|&byte| byte >= 0x80);
-            decode_varint(head).map_err(|error| if is_cut { overrun(message.end + 1) } else { malformed(message.start, error) })
+            decode_varint(head).map_err(|error| {
+                if is_cut { overrun(message.end + 1) } else { malformed(message.start, error) }
+            })
         };
         let tag = varint(&mut head)?;
-        let (Ok(tag @ 8..), Ok(wire_type)) = (u32::try_from(tag), WireType::try_from(tag & 7)) else {
+        let (Ok(tag @ 8..), Ok(wire_type)) = (u32::try_from(tag), WireType::try_from(tag & 7))
+        else {
             return Err(malformed(message.start, format_args!("{tag} is no field's tag")));
         };
         let mut start = head_end - head.len() as u64;
-        let fixed = |width: usize| head.iter().take(width).rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
+        let fixed = |width: usize| {
+            head.iter().take(width).rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+        };
         let (value, len) = match wire_type {
             WireType::ThirtyTwoBit => (fixed(4), 4),
             WireType::SixtyFourBit => (fixed(8), 8),
@@ -104,7 +113,9 @@ impl Wire {
             }
         };
         match start.saturating_add(len) {
-            end if end <= message.end => Ok(Field { number: tag >> 3, wire_type, value, payload: Span { start, end } }),
+            end if end <= message.end => {
+                Ok(Field { number: tag >> 3, wire_type, value, payload: Span { start, end } })
+            }
             end => Err(overrun(end)),
         }
     }
@@ -144,7 +155,12 @@ impl Wire {
 
     /// Visits each number in one field of a repeated kind, packed or not. A `float` is given as its bits.
     #[inline]
-    pub fn each_number(&mut self, field: &Field, encoding: Encoding, mut visit: impl FnMut(u64)) -> Result<()> {
+    pub fn each_number(
+        &mut self,
+        field: &Field,
+        encoding: Encoding,
+        mut visit: impl FnMut(u64),
+    ) -> Result<()> {
         let run = field.run(encoding)?;
         if field.wire_type != WireType::LengthDelimited {
             visit(field.value);
@@ -169,10 +185,18 @@ impl Wire {
 }
 
 #[inline]
-pub(crate) fn decode_run(mut run: &[u8], encoding: Encoding, mut visit: impl FnMut(u64)) -> Result<(), prost::DecodeError> {
+pub(crate) fn decode_run(
+    mut run: &[u8],
+    encoding: Encoding,
+    mut visit: impl FnMut(u64),
+) -> Result<(), prost::DecodeError> {
     match encoding {
-        Encoding::Fixed32 => run.as_chunks().0.iter().for_each(|&bytes| visit(u32::from_le_bytes(bytes).into())),
-        Encoding::Fixed64 => run.as_chunks().0.iter().for_each(|&bytes| visit(u64::from_le_bytes(bytes))),
+        Encoding::Fixed32 => {
+            run.as_chunks().0.iter().for_each(|&bytes| visit(u32::from_le_bytes(bytes).into()))
+        }
+        Encoding::Fixed64 => {
+            run.as_chunks().0.iter().for_each(|&bytes| visit(u64::from_le_bytes(bytes)))
+        }
         Encoding::Varint => {
             while !run.is_empty() {
                 visit(decode_varint(&mut run)?);

@@ -57,7 +57,11 @@ impl OnnxReader {
         listing.initializers(&header.graph)?;
         listing.finish();
         let model = model.finish();
-        Ok(Self { metadata: header.metadata, tensors: plain_tensors(&model)?, warnings: model.warnings().to_vec() })
+        Ok(Self {
+            metadata: header.metadata,
+            tensors: plain_tensors(&model)?,
+            warnings: model.warnings().to_vec(),
+        })
     }
 
     /// The main graph's initializers, in the file's order. A sparse one is dense here.
@@ -85,7 +89,9 @@ impl OnnxReader {
     pub fn to_f32_tensors(&self) -> F32Tensors {
         let load = || {
             let real = self.tensors.iter().filter(|tensor| tensor.data_type.dtype().is_real());
-            let dense = |it: &OnnxTensor| Tensor::dense(it.data_type.dtype(), &it.shape, it.raw_data.clone().into());
+            let dense = |it: &OnnxTensor| {
+                Tensor::dense(it.data_type.dtype(), &it.shape, it.raw_data.clone().into())
+            };
             let tensors = real.clone().map(dense).collect::<Result<Vec<_>>>()?;
             load_f32(real.map(|tensor| tensor.name.as_str()).zip(&tensors))
         };
@@ -94,9 +100,20 @@ impl OnnxReader {
 }
 
 fn plain_tensors(model: &Model) -> Result<Vec<OnnxTensor>> {
-    let to_decode = model.tensors().filter(|(_, tensor)| tensor.as_bytes().is_none()).map(|(_, tensor)| tensor.byte_len());
-    model.input().options().threads.map(model.tensors(), to_decode.fold(0, u64::saturating_add), |(name, tensor)| {
-        let (name, shape, data_type) = (name.to_owned(), tensor.shape().to_vec(), OnnxDataType::from_dtype(tensor.dtype()));
-        Ok(OnnxTensor { name, shape, data_type, raw_data: tensor.to_bytes()? })
-    })
+    let to_decode = model
+        .tensors()
+        .filter(|(_, tensor)| tensor.as_bytes().is_none())
+        .map(|(_, tensor)| tensor.byte_len());
+    model.input().options().threads.map(
+        model.tensors(),
+        to_decode.fold(0, u64::saturating_add),
+        |(name, tensor)| {
+            let (name, shape, data_type) = (
+                name.to_owned(),
+                tensor.shape().to_vec(),
+                OnnxDataType::from_dtype(tensor.dtype()),
+            );
+            Ok(OnnxTensor { name, shape, data_type, raw_data: tensor.to_bytes()? })
+        },
+    )
 }

@@ -42,7 +42,8 @@ impl<D: AsRef<[u8]>> OnnxTensor<D> {
     /// The elements as `f32`, or an error for strings, complex numbers, an unknown type, or bytes
     /// that do not fit the shape.
     pub fn try_to_f32(&self) -> Result<Vec<f32>> {
-        decode_bytes(self.data_type.dtype(), &self.shape, self.raw_data.as_ref()).in_tensor(&self.name)
+        decode_bytes(self.data_type.dtype(), &self.shape, self.raw_data.as_ref())
+            .in_tensor(&self.name)
     }
 }
 

@@ -64,7 +64,14 @@ impl Tensor {
     pub fn check_size(dtype: DType, shape: &[usize], found: u64) -> Result<()> {
         let needed = Self::bytes_needed(dtype, shape)?;
         if found != needed {
-            return Err(ErrorKind::SizeMismatch { dtype, shape: shape.to_vec(), unit: "bytes", needed, found }.into());
+            return Err(ErrorKind::SizeMismatch {
+                dtype,
+                shape: shape.to_vec(),
+                unit: "bytes",
+                needed,
+                found,
+            }
+            .into());
         }
         Ok(())
     }

@@ -1,0 +1,7 @@
+//! A file for each command: its arguments, and how its result is shown.
+
+pub mod convert;
+pub mod extract;
+pub mod inspect;
+mod preview;
+mod summary;

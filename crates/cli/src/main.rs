@@ -1,0 +1,37 @@
+//! The `tensorhold` command.
+
+mod args;
+mod commands;
+mod failure;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Opens ONNX, NeMo, PyTorch, safetensors, GGUF, NumPy and TensorFlow models, running nothing in them.
+#[derive(Parser)]
+#[command(name = "tensorhold", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    reading: args::Reading,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Inspect(commands::inspect::Inspect),
+    Extract(commands::extract::Extract),
+    Convert(commands::convert::Convert),
+}
+
+fn main() -> ExitCode {
+    let Cli { command, reading } = Cli::parse();
+    let outcome = match command {
+        Command::Inspect(command) => command.run(&reading),
+        Command::Extract(command) => command.run(&reading),
+        Command::Convert(command) => command.run(&reading),
+    };
+    outcome.unwrap_or_else(|failure| failure.report(ExitCode::FAILURE))
+}

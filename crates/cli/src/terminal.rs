@@ -1,0 +1,115 @@
+//! Everything that reaches the terminal. Text from a file is escaped on its way through here.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use comfy_table::{CellAlignment, presets};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use tensorhold::printable;
+
+/// Standard output, buffered. The caller flushes it.
+pub fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::with_capacity(64 << 10, io::stdout().lock())
+}
+
+/// A line on standard error, such as `warning: …`.
+pub fn say(label: &str, text: impl Display) {
+    // If standard error is closed, there is no one to tell.
+    let _ = writeln!(io::stderr(), "{label}: {}", printable(&text.to_string()));
+}
+
+/// A bar that counts bytes. It shows only on a terminal, and is gone when it is dropped.
+pub fn progress_bar(total_bytes: u64) -> ProgressBar {
+    /// Less is done before anyone could read the bar.
+    const WORTH_A_BAR: u64 = 32 << 20;
+    let style = ProgressStyle::with_template(
+        "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
+    );
+    match style {
+        Ok(style) if total_bytes >= WORTH_A_BAR => {
+            ProgressBar::new(total_bytes).with_style(style).with_finish(ProgressFinish::AndClear)
+        }
+        _ => ProgressBar::hidden(),
+    }
+}
+
+/// One line of JSON on standard output.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    let mut out = stdout();
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Escaping))?;
+    writeln!(out)?;
+    out.flush()
+}
+
+/// Also escapes what JSON allows as it is, but a terminal would act on.
+struct Escaping;
+
+impl serde_json::ser::Formatter for Escaping {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        if tensorhold::is_printable(text) {
+            return out.write_all(text.as_bytes());
+        }
+        text.encode_utf16().try_for_each(|unit| write!(out, "\\u{unit:04x}"))
+    }
+}
+
+/// Columns of text, with no rules between them.
+pub struct Table {
+    table: comfy_table::Table,
+    alignments: &'static str,
+}
+
+impl Table {
+    /// A table whose columns are aligned as the letters say: `l` or `r` for each.
+    pub fn new(alignments: &'static str) -> Self {
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING);
+        Self { table, alignments }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) {
+        self.table.add_row(cells.into_iter().map(|cell| printable(cell.as_ref()).into_owned()));
+    }
+
+    pub fn write(mut self, out: &mut impl Write) -> io::Result<()> {
+        for (column, alignment) in self.table.column_iter_mut().zip(self.alignments.chars()) {
+            column.set_padding((0, 2));
+            column.set_cell_alignment(if alignment == 'r' {
+                CellAlignment::Right
+            } else {
+                CellAlignment::Left
+            });
+        }
+        self.table.lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+    }
+}
+
+/// `1,234,567`.
+pub fn count(number: impl TryInto<u64>) -> String {
+    HumanCount(number.try_into().unwrap_or(u64::MAX)).to_string()
+}
+
+/// `1 tensor`, `2 tensors`.
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// `1.2 MB`.
+pub fn size(bytes: impl TryInto<u64>) -> String {
+    bytesize::ByteSize(bytes.try_into().unwrap_or(u64::MAX)).display().si().to_string()
+}
+
+/// At most `most` characters of a text, with `…` in place of its middle if it has more.
+pub fn shortened(text: &str, most: usize) -> String {
+    let len = text.chars().count();
+    if len <= most {
+        return text.into();
+    }
+    let tail = most / 3;
+    text.chars().take(most - tail - 1).chain(['…']).chain(text.chars().skip(len - tail)).collect()
+}

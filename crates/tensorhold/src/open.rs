@@ -1,0 +1,120 @@
+//! From a path to the reader of its format.
+
+use std::path::Path;
+
+use tensorhold_detect::{detect, format_by_name, identify};
+use tensorhold_model::{Format, Model};
+use tensorhold_tensor::{Bytes, Error, Input, Limits, Options, Result, Threads};
+
+/// Opens a model file or folder of any format, which is told by its content. Only headers are read.
+///
+/// Files are mapped into memory; [`OpenOptions::memory_map`] says what that assumes. See the
+/// [crate] docs for an example.
+pub fn open(path: impl AsRef<Path>) -> Result<Model> {
+    OpenOptions::new().open(path)
+}
+
+/// How to open a model.
+///
+/// ```
+/// use tensorhold::{Limits, OpenOptions};
+///
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
+/// let mut limits = Limits::default();
+/// limits.max_tensors = 1000;
+/// let options = OpenOptions::new().limits(limits).memory_map(false).threads(2);
+///
+/// let from_path = options.open("models/digits.onnx")?;
+/// let from_bytes = options.open_bytes(std::fs::read("models/digits.onnx")?)?;
+/// assert_eq!(from_path.to_f32_tensors()?, from_bytes.to_f32_tensors()?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct OpenOptions(Options);
+
+impl OpenOptions {
+    /// The defaults, which [`open`] uses.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the bounds on what a file may describe.
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.0.limits = limits;
+        self
+    }
+
+    /// Whether to map files into memory; on by default.
+    ///
+    /// A map assumes that no one shortens or rewrites the file while the model is in use: the
+    /// values would change, or the process would get `SIGBUS`. Replacing or deleting the file is
+    /// harmless. With this off, files are read by position and such a change is an error, but
+    /// [`Tensor::as_slice`](crate::Tensor::as_slice) has nothing to borrow.
+    pub fn memory_map(mut self, on: bool) -> Self {
+        self.0.memory_map = on;
+        self
+    }
+
+    /// The most threads that a large read uses. The default, 0, is one for each core, up to 16.
+    pub fn threads(mut self, count: usize) -> Self {
+        self.0.threads = Threads::new(count);
+        self
+    }
+
+    /// Whether to list a faulty tensor as unreadable and go on, in place of refusing the model.
+    pub fn keep_going(mut self, on: bool) -> Self {
+        self.0.keep_going = on;
+        self
+    }
+
+    /// Opens a file or a folder.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
+        read(Input::open(path, &self.0)?)
+    }
+
+    /// Opens a file's bytes, without copying them. Files beside it, such as external data, are out of reach.
+    pub fn open_bytes(&self, bytes: impl Into<Bytes>) -> Result<Model> {
+        read(Input::from_region(bytes.into(), &self.0))
+    }
+}
+
+fn read(input: Input) -> Result<Model> {
+    let (format, input) = identify(input)?;
+    match format {
+        #[cfg(feature = "onnx")]
+        Format::Onnx => tensorhold_onnx::read(&input),
+        _ => {
+            let cause = format!(
+                "this is a {format} model, which needs tensorhold's cargo feature \"{}\"",
+                format.name()
+            );
+            Err(Error::unsupported(cause).in_file(input.name()))
+        }
+    }
+}
+
+/// Whether this is an ONNX model: by its content if it exists, else by its extension.
+///
+/// ```
+/// use std::path::Path;
+///
+/// assert!(tensorhold::is_onnx_file(Path::new("not-yet-written.ONNX")));
+/// assert!(!tensorhold::is_onnx_file(Path::new("Cargo.toml")));
+/// ```
+pub fn is_onnx_file(path: &Path) -> bool {
+    format_of(path) == Some(Format::Onnx)
+}
+
+/// Whether this is a NeMo model: by its content if it exists, else by its extension.
+///
+/// ```
+/// assert!(tensorhold::is_nemo_file(std::path::Path::new("not-yet-written.nemo")));
+/// ```
+pub fn is_nemo_file(path: &Path) -> bool {
+    format_of(path) == Some(Format::Nemo)
+}
+
+fn format_of(path: &Path) -> Option<Format> {
+    if path.exists() { detect(path).ok() } else { format_by_name(&path.to_string_lossy()) }
+}
