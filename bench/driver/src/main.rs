@@ -1,0 +1,49 @@
+//! Times one job of tensorhold's, or of a Rust peer's, and prints the figures as JSON.
+//!
+//! usage: driver JOB PATH OUTPUT_FOLDER RUNS REST_SECONDS
+
+mod heap;
+mod ours;
+mod peers;
+
+use std::any::Any;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, bail};
+
+/// What a job made. Freeing it is not timed, here or for the Python peers.
+type Made = Result<Box<dyn Any>>;
+/// A job takes its input, and an empty folder for any output.
+type Job = fn(&Path, &Path) -> Made;
+
+fn made(value: impl Any) -> Made {
+    Ok(Box::new(value))
+}
+
+fn main() -> Result<()> {
+    let [_, name, path, out, runs, rest] = &env::args().collect::<Vec<_>>()[..] else {
+        bail!("usage: driver JOB PATH OUTPUT_FOLDER RUNS REST_SECONDS");
+    };
+    let (_, job) = ours::JOBS
+        .iter()
+        .chain(peers::JOBS)
+        .find(|(known, _)| known == name)
+        .context("no such job")?;
+    let run = |rest: Duration| -> Result<f64> {
+        fs::create_dir_all(out)?;
+        fs::remove_dir_all(out)?;
+        fs::create_dir(out)?;
+        thread::sleep(rest);
+        let started = Instant::now();
+        let _made = std::hint::black_box(job(path.as_ref(), out.as_ref())?);
+        Ok(started.elapsed().as_secs_f64() * 1000.0)
+    };
+    let rest = Duration::from_secs(rest.parse()?);
+    let times = (0..runs.parse()?).map(|_: u32| run(rest)).collect::<Result<Vec<_>>>()?;
+    let (outcome, peak) = heap::peak_of(|| run(Duration::ZERO));
+    outcome?;
+    println!(r#"{{"milliseconds": {times:?}, "peak_bytes": {peak}}}"#);
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! The Rust peers' jobs, each written as that library's own examples do it.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use candle_core::Device;
+use candle_core::quantized::gguf_file::Content;
+
+use crate::{Job, made};
+
+pub const JOBS: &[(&str, Job)] = &[
+    ("candle_list_pt", |path, _| {
+        made(candle_core::pickle::read_pth_tensor_info(path, false, None)?)
+    }),
+    ("candle_list_gguf", |path, _| made(Content::read(&mut BufReader::new(File::open(path)?))?)),
+    ("candle_gguf_to_f32", |path, _| {
+        let mut file = BufReader::new(File::open(path)?);
+        let content = Content::read(&mut file)?;
+        let read =
+            |name: &String| content.tensor(&mut file, name, &Device::Cpu)?.dequantize(&Device::Cpu);
+        made(content.tensor_infos.keys().map(read).collect::<Result<Vec<_>, _>>()?)
+    }),
+    ("safetensors_list", |path, _| {
+        // SAFETY: nothing changes the benchmark's inputs.
+        let map = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
+        let count = safetensors::SafeTensors::deserialize(&map)?.tensors().len();
+        made((map, count))
+    }),
+];

@@ -1,0 +1,107 @@
+"""The ways to run one side of a comparison. Each runs in a process of its own."""
+
+import json
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from harness.inputs import WORK, Input
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+# Jobs write their output in here. It is emptied before each run, outside the time.
+OUT = WORK / "out"
+
+
+@dataclass(frozen=True)
+class Measured:
+    milliseconds: list[float]
+    # Peak heap for Rust; for Python, how far the job raised the peak of resident memory.
+    peak_bytes: int | None
+
+
+class Job(Protocol):
+    def build(self) -> None: ...
+
+    def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured: ...
+
+
+def clear_output() -> None:
+    shutil.rmtree(OUT, ignore_errors=True)
+    OUT.mkdir(parents=True)
+
+
+def cargo_build(manifest: Path, *arguments: str) -> None:
+    subprocess.run(["cargo", "build", "--release", "-q", "--manifest-path", manifest, *arguments], check=True)
+
+
+def report_of(*command: object) -> Measured:
+    report = subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout
+    return Measured(**json.loads(report.splitlines()[-1]))
+
+
+@dataclass(frozen=True)
+class Rust:
+    """A job of the driver, a crate of its own that has cargo's default release profile."""
+
+    job: str
+
+    def build(self) -> None:
+        cargo_build(REPOSITORY / "bench/driver/Cargo.toml", "--target-dir", str(WORK / "target"))
+
+    def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
+        return report_of(WORK / "target/release/driver", self.job, path, OUT, runs, rest_seconds)
+
+
+@dataclass(frozen=True)
+class Python:
+    """A function that imports what it needs and loads what is not timed, and returns the work to time."""
+
+    prepare: Callable[[Path], Callable[[], object]]
+
+    def build(self) -> None:
+        """There is nothing to build."""
+
+    def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
+        module, name = self.prepare.__module__, self.prepare.__name__
+        return report_of(sys.executable, "-m", "harness.peer", module, name, path, runs, rest_seconds)
+
+
+@dataclass(frozen=True)
+class Command:
+    """A whole run of a program, with `{path}` and `{out}` filled in among its arguments."""
+
+    arguments: str
+    program: str = str(REPOSITORY / "target/release/tensorhold")
+
+    def build(self) -> None:
+        cargo_build(REPOSITORY / "Cargo.toml", "--package", "tensorhold-cli")
+
+    def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
+        command = [self.program, *(word.format(path=path, out=OUT) for word in self.arguments.split())]
+        times = []
+        for _ in range(runs):
+            clear_output()
+            time.sleep(rest_seconds)
+            started = time.perf_counter()
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+            times.append((time.perf_counter() - started) * 1000)
+        return Measured(times, None)
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    input: Input
+    ours: Job
+    peer_name: str = ""
+    peer: Job | None = None
+    # How many times faster than the peer we mean to be.
+    goal: float | None = None
+    # Whether each run is a fresh process, after the machine has rested.
+    rested: bool = False
+    runs: int = 7
