@@ -138,11 +138,35 @@ fn copy_nested(source: &[u8], width: usize, axes: &[Axis], out: &mut [u8]) {
     };
     // Each common width gets a loop of its own, in which an element is one move.
     match width {
-        1 => copy_plane(source, 1, rows, columns, out),
-        2 => copy_plane(source, 2, rows, columns, out),
-        4 => copy_plane(source, 4, rows, columns, out),
-        8 => copy_plane(source, 8, rows, columns, out),
+        1 => copy_tiles::<1>(source, rows, columns, out),
+        2 => copy_tiles::<2>(source, rows, columns, out),
+        4 => copy_tiles::<4>(source, rows, columns, out),
+        8 => copy_tiles::<8>(source, rows, columns, out),
         _ => copy_plane(source, width, rows, columns, out),
+    }
+}
+
+/// Transposes in square tiles, each read and written as contiguous runs.
+fn copy_tiles<const WIDTH: usize>(source: &[u8], rows: Axis, columns: Axis, out: &mut [u8]) {
+    const TILE: usize = 16;
+    if rows.from != WIDTH || columns.to != WIDTH || rows.len <= TILE || columns.len <= TILE {
+        return copy_plane(source, WIDTH, rows, columns, out);
+    }
+    // The last tile of each axis overlaps the one before it.
+    let starts = |len: usize| (0..len).step_by(TILE).map(move |start| start.min(len - TILE));
+    let mut tile = [[[0; WIDTH]; TILE]; TILE];
+    for column in starts(columns.len) {
+        for row in starts(rows.len) {
+            for (step, run) in tile.iter_mut().enumerate() {
+                let from = (column + step) * columns.from + row * WIDTH;
+                run.as_flattened_mut().copy_from_slice(&source[from..][..TILE * WIDTH]);
+            }
+            for step in 0..TILE {
+                let run = tile.each_ref().map(|run| run[step]);
+                let to = (row + step) * rows.to + column * WIDTH;
+                out[to..][..TILE * WIDTH].copy_from_slice(run.as_flattened());
+            }
+        }
     }
 }
 
@@ -160,5 +184,19 @@ fn copy_plane(source: &[u8], width: usize, rows: Axis, columns: Axis, out: &mut 
                     .copy_from_slice(&source[column * columns.from..][..width]);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Tensor;
+
+    #[test]
+    fn a_transpose_larger_than_a_tile() {
+        let (rows, columns) = (37, 50);
+        let matrix = Tensor::from_vec(&[rows, columns], (0..1850_u16).collect()).unwrap();
+        let expected = (0..1850).map(|at| (at % rows * columns + at / rows) as u16);
+        let transposed = matrix.permute(&[1, 0]).unwrap();
+        assert_eq!(transposed.to_vec::<u16>().unwrap(), Vec::from_iter(expected));
     }
 }
