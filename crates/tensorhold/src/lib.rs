@@ -30,8 +30,12 @@ pub use tensorhold_model::{
     Asset, Attribute, Dialect, Dim, F32Tensors, Format, Function, Graph, MetaList, MetaValue,
     Metadata, Model, Node, Type, Value, near_names,
 };
+#[cfg(feature = "nemo")]
+pub use tensorhold_nemo::Config as NemoConfig;
 #[cfg(feature = "onnx")]
 pub use tensorhold_onnx::{OnnxDataType, OnnxMetadata, OnnxReader, OnnxTensor, f16_to_f32};
+#[cfg(feature = "pytorch")]
+pub use tensorhold_pytorch::Container as PyTorchContainer;
 pub use tensorhold_tensor::{
     Bytes, Class, DType, Element, Error, ErrorKind, Limits, Overflow, Progress, Region, Result,
     Tensor, bf16, f16, is_printable, printable,

@@ -84,6 +84,10 @@ fn read(input: Input) -> Result<Model> {
     match format {
         #[cfg(feature = "onnx")]
         Format::Onnx => tensorhold_onnx::read(&input),
+        #[cfg(feature = "nemo")]
+        Format::Nemo => tensorhold_nemo::read(&input),
+        #[cfg(feature = "pytorch")]
+        Format::PyTorch => tensorhold_pytorch::read(&input),
         _ => {
             let cause = format!(
                 "this is a {format} model, which needs tensorhold's cargo feature \"{}\"",
