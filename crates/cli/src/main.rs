@@ -24,6 +24,7 @@ enum Command {
     Inspect(commands::inspect::Inspect),
     Extract(commands::extract::Extract),
     Convert(commands::convert::Convert),
+    Shapes(commands::shapes::Shapes),
 }
 
 fn main() -> ExitCode {
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Inspect(command) => command.run(&reading),
         Command::Extract(command) => command.run(&reading),
+        Command::Shapes(command) => command.run(&reading),
         Command::Convert(command) => command.run(&reading),
     };
     outcome.unwrap_or_else(|failure| failure.report(ExitCode::FAILURE))

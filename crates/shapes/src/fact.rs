@@ -37,7 +37,6 @@ pub struct Fact {
 
 /// A value that is not a tensor.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Container {
     /// A list of values.
     Sequence {

@@ -4,4 +4,5 @@ pub mod convert;
 pub mod extract;
 pub mod inspect;
 mod preview;
+pub mod shapes;
 mod summary;
