@@ -19,6 +19,11 @@ pub const JOBS: &[(&str, Job)] = &[
         model.graph()?;
         made(model)
     }),
+    ("shapes", |path, _| {
+        let model = open(path)?;
+        let inference = model.graph()?.map(tensorhold::shapes::infer);
+        made((model, inference))
+    }),
     ("to_f32", |path, _| made(open(path)?.to_f32_tensors()?)),
     ("onnx_reader", |path, _| made(OnnxReader::from_file(path)?.to_f32_tensors())),
     ("convert", |path, out| {
