@@ -57,6 +57,7 @@ pub(crate) enum Binary {
 pub(crate) enum Unary {
     Neg,
     Abs,
+    Relu,
     Not,
     Floor,
     Ceil,
@@ -159,6 +160,7 @@ impl Element {
             (Unary::Not, _) => self.to_bool().map(|truth| !truth).into(),
             (Unary::Neg, _) => Element::from(0).binary(Binary::Sub, self, solver),
             (Unary::Abs, _) => self.binary(Binary::Max, &self.unary(Unary::Neg, solver), solver),
+            (Unary::Relu, _) => self.binary(Binary::Max, &0.into(), solver),
             (Unary::Reciprocal, _) => Element::Real(1.0).binary(Binary::Div, self, solver),
             (Unary::Floor, Element::Real(real)) => Element::Real(real.floor()),
             (Unary::Ceil, Element::Real(real)) => Element::Real(real.ceil()),

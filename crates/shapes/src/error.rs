@@ -24,7 +24,7 @@ pub enum Fault {
     #[error("the value {0:?} is part of a cycle")]
     Cycle(String),
     /// Functions and subgraphs nest too deeply or expand too far.
-    #[error("functions and subgraphs {0}")]
+    #[error("{0}")]
     OverLimit(&'static str),
     /// Too little is known of the inputs. This is never reported: the outputs stay unknown.
     #[error("too little is known of the inputs")]

@@ -214,11 +214,16 @@ impl Fact {
     /// This fact with new unknowns, for another instance of a value that varies.
     pub(crate) fn refreshed(&self) -> Fact {
         let mut fact = self.clone();
-        if fact.values().is_some_and(|values| values.iter().any(Element::holds_unknown_size)) {
+        if fact.holds_unknown_size() {
             fact.values = None;
         }
         fact.map_unknowns(&mut |_| Dim::unknown());
         fact
+    }
+
+    /// Whether an element is a formula of an unknown size.
+    pub(crate) fn holds_unknown_size(&self) -> bool {
+        self.values().is_some_and(|values| values.iter().any(Element::holds_unknown_size))
     }
 
     /// How many containers are nested here.

@@ -63,7 +63,11 @@ impl Inference {
     /// Whether inference lost track at this node: its inputs are all resolved, and an output is not.
     pub fn lost_track_at(&self, node: Node<'_>) -> bool {
         self.outputs(node).any(|(_, fact)| !fact.is_resolved())
-            && node.inputs().flatten().all(|input| self.fact(input).is_resolved())
+            && node
+                .inputs()
+                .flatten()
+                .map(|input| self.fact(input))
+                .all(|input| input.is_resolved() && !input.holds_unknown_size())
     }
 
     /// Numbers the unknowns from 1, in order of appearance.

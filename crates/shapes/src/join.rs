@@ -95,7 +95,9 @@ impl Fact {
         Container::Sequence {
             item,
             length: size(items.len()),
-            items: (items.len() <= MAX_ITEMS).then_some(items),
+            items: (items.len() <= MAX_ITEMS
+                && items.iter().all(|item| item.container().is_none()))
+            .then_some(items),
         }
         .into()
     }

@@ -143,14 +143,18 @@ impl Context<'_> {
         Ok(outputs)
     }
 
+    /// Accounts for work that the file's size does not bound. Running out is reported once.
+    pub(crate) fn spend(&self, visits: usize) -> Result<(), Fault> {
+        let left = self.engine.budget.get().ok_or(Fault::Undecided)?.checked_sub(visits);
+        self.engine.budget.set(left);
+        left.map(drop).ok_or(Fault::OverLimit("the graph expands to too many nodes and values"))
+    }
+
     fn enter<'s>(&self, graph: &'s Graph) -> Result<Scope<'s>, Fault> {
         if self.scope.depth == MAX_DEPTH {
-            return Err(Fault::OverLimit("are nested more than 48 deep"));
+            return Err(Fault::OverLimit("functions and subgraphs are nested more than 48 deep"));
         }
-        // Running out is reported once, and what follows is merely unknown.
-        let left = self.engine.budget.get().ok_or(Fault::Undecided)?.checked_sub(cost(graph));
-        self.engine.budget.set(left);
-        left.ok_or(Fault::OverLimit("expand to too many nodes"))?;
+        self.spend(cost(graph))?;
         Ok(Scope { depth: self.scope.depth + 1, ..Scope::new(graph) })
     }
 }

@@ -54,6 +54,7 @@ pub(super) fn row(op_type: &str) -> Option<Row> {
         | "GeGLU" | "SwiGLU" => (SAME, broadcasting),
         "Neg" => (SAME, |cx| unary(cx, Unary::Neg)),
         "Abs" => (SAME, |cx| unary(cx, Unary::Abs)),
+        "Relu" => (SAME, |cx| unary(cx, Unary::Relu)),
         "Not" => (BOOL, |cx| unary(cx, Unary::Not)),
         "Floor" => (SAME, |cx| unary(cx, Unary::Floor)),
         "Ceil" => (SAME, |cx| unary(cx, Unary::Ceil)),
@@ -71,9 +72,9 @@ pub(super) fn row(op_type: &str) -> Option<Row> {
         "Identity" => (SAME, identity),
         "Acos" | "Acosh" | "Asin" | "Asinh" | "Atan" | "Atanh" | "BitwiseNot" | "Celu" | "Cos"
         | "Cosh" | "Elu" | "Erf" | "Exp" | "Expm1" | "Gelu" | "HardSigmoid" | "HardSwish"
-        | "LeakyRelu" | "Log" | "Log1p" | "Mish" | "PRelu" | "Relu" | "Selu" | "Shrink"
-        | "Sigmoid" | "Sign" | "Sin" | "Sinh" | "Softplus" | "Softsign" | "Swish" | "Tan"
-        | "Tanh" | "ThresholdedRelu" => (SAME, same_shape),
+        | "LeakyRelu" | "Log" | "Log1p" | "Mish" | "PRelu" | "Selu" | "Shrink" | "Sigmoid"
+        | "Sign" | "Sin" | "Sinh" | "Softplus" | "Softsign" | "Swish" | "Tan" | "Tanh"
+        | "ThresholdedRelu" => (SAME, same_shape),
         "IsInf" | "IsNaN" | "RegexFullMatch" => (BOOL, same_shape),
 
         // The input's shape.

@@ -81,7 +81,7 @@ pub fn conv_transpose(cx: &Context) -> Outputs {
     one(dims)
 }
 
-/// The axes of input 0 that windows slide along, and all its dimensions.
+/// The axes that windows slide along.
 fn spatial_axes(cx: &Context, dims: &[Dim]) -> Result<std::ops::Range<usize>, Fault> {
     check::leading::<2>(dims)?;
     Ok(if cx.flag("channels_last") { 1..dims.len() - 1 } else { 2..dims.len() })
@@ -91,12 +91,17 @@ pub fn pool(cx: &Context) -> Outputs {
     let mut dims =
         check::of_rank(cx.shape(0)?, cx.required("kernel_shape", Context::ints)?.len() + 2)?;
     let axes = spatial_axes(cx, &dims)?;
+    let is_dilated = cx.ints("dilations").unwrap_or_default().iter().any(|&dilation| dilation != 1);
+    let is_same = cx.text("auto_pad").is_some_and(|padding| padding.starts_with("SAME"));
     for (window, length) in windows(cx, axes.len(), None)?.iter().zip(&mut dims[axes]) {
-        *length = if cx.flag("ceil_mode") {
+        let count = if cx.flag("ceil_mode") {
             window.count_rounding_up(length, cx.solver())?
         } else {
             window.count(length)?
         };
+        // In these two cases onnxruntime departs from the specification.
+        let disputed = (is_same && is_dilated) || (count == 0 && window.exceeds(length));
+        *length = if disputed { Dim::unknown() } else { count };
     }
     Ok(vec![dims.into(); cx.output_count()])
 }

@@ -65,9 +65,18 @@ impl Window {
         Ok(count)
     }
 
+    /// Whether `length` and its padding are known to be shorter than one window.
+    pub fn exceeds(&self, length: &Dim) -> bool {
+        matches!(self.padding, Padding::Explicit(before, after) if (length + before + after + 1).is_at_most(&self.reach))
+    }
+
     /// The size that a transposed convolution makes of `length` entries, with `extra` added at the end.
     pub fn transposed(&self, length: &Dim, extra: i64) -> Dim {
         match self.padding {
+            // Where this needs negative padding, runtimes depart from the specification.
+            Padding::Same if !Dim::from(self.stride).is_at_most(&(&self.reach + extra)) => {
+                Dim::unknown()
+            }
             Padding::Same => length * self.stride,
             Padding::Explicit(before, after) => {
                 length * self.stride + (&self.reach + extra - self.stride - before - after)

@@ -86,6 +86,7 @@ pub fn concat(cx: &Context, axis: usize, parts: Range<usize>) -> Outputs {
 fn in_parts(cx: &Context, count: &str, split: impl FnOnce(usize) -> Outputs) -> Outputs {
     let count = cx.required(count, Context::int)?;
     ensure!((0..=MAX_PARTS).contains(&count), "cannot make {count} outputs");
+    cx.spend(count as usize)?;
     match split(count as usize) {
         Err(Fault::Undecided) => Ok(vec![Fact::UNKNOWN; count as usize]),
         outputs => outputs,
