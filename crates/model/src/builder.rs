@@ -63,12 +63,7 @@ impl ModelBuilder {
     /// [`Options::keep_going`] it is listed as unreadable instead.
     pub fn tensor(&mut self, name: &str, tensor: Result<Tensor>) -> Result<usize> {
         let (options, tensors) = (self.model.input.options(), &mut self.model.tensors);
-        if tensors.len() >= options.limits.max_tensors {
-            let limit = options.limits.max_tensors as u64;
-            return Err(
-                Error::limit("the number of tensors", limit, "max_tensors").in_file(&self.file)
-            );
-        }
+        options.limits.check_tensors(tensors.len() + 1).in_file(&self.file)?;
         self.name_bytes += name.len() as u64;
         options
             .limits

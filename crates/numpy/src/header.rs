@@ -1,4 +1,4 @@
-//! The header of a `.npy` file.
+//! The vocabulary and the layout of a `.npy` header.
 
 use tensorhold_tensor::DType;
 

@@ -29,6 +29,7 @@ mod kernels;
 mod layout;
 mod limits;
 mod load;
+mod overlap;
 mod pages;
 mod source;
 mod tensor;
@@ -44,8 +45,9 @@ pub use half::{bf16, f16};
 pub use layout::{Chunk, Duplicates, Overflow};
 pub use limits::Limits;
 pub use load::{decode_bytes, load_all};
+pub use overlap::check_disjoint;
 pub use source::{
-    ByteSource, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader,
+    ByteSource, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader, Window,
     normalize_path,
 };
 pub use tensor::{StridedSlice, Tensor, checked_shape, element_count, row_major_strides};

@@ -63,6 +63,14 @@ limits! {
 }
 
 impl Limits {
+    /// Refuses more tensors than [`max_tensors`](Self::max_tensors).
+    pub fn check_tensors(&self, count: usize) -> Result<()> {
+        if count > self.max_tensors {
+            return Err(Error::limit("the number of tensors", self.max_tensors as u64, "max_tensors"));
+        }
+        Ok(())
+    }
+
     /// Refuses a nesting deeper than [`max_depth`](Self::max_depth).
     pub fn check_depth(&self, what: &str, depth: usize) -> Result<()> {
         if depth > self.max_depth {

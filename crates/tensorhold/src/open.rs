@@ -88,6 +88,12 @@ fn read(input: Input) -> Result<Model> {
         Format::Nemo => tensorhold_nemo::read(&input),
         #[cfg(feature = "pytorch")]
         Format::PyTorch => tensorhold_pytorch::read(&input),
+        #[cfg(feature = "safetensors")]
+        Format::Safetensors => tensorhold_safetensors::read(&input),
+        #[cfg(feature = "gguf")]
+        Format::Gguf => tensorhold_gguf::read(&input),
+        #[cfg(feature = "numpy")]
+        Format::NumPy => tensorhold_numpy::read(&input),
         _ => {
             let cause = format!(
                 "this is a {format} model, which needs tensorhold's cargo feature \"{}\"",

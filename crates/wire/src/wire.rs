@@ -3,34 +3,30 @@
 use std::borrow::Cow;
 
 use prost::encoding::{WireType, decode_varint};
-use tensorhold_tensor::{Bytes, Error, Region, Result};
+use tensorhold_tensor::{Error, Region, Result, Window};
 
 use crate::field::malformed;
 use crate::{Encoding, Field, Span};
 
 /// A tag and a value or a length, each a varint.
 const LONGEST_HEADER: u64 = 20;
-const WINDOW: u64 = 32 << 10;
 
 /// A protobuf file. One that is not in memory is read through a small window.
 ///
 /// See the [crate] docs for an example.
 pub struct Wire {
-    region: Region,
-    window: Bytes,
-    window_start: u64,
+    window: Window,
 }
 
 impl Wire {
     /// Starts on a file.
     pub fn new(region: &Region) -> Result<Self> {
-        let window = if region.as_slice().is_some() { region.to_bytes()? } else { Bytes::new() };
-        Ok(Self { region: region.clone(), window, window_start: 0 })
+        Ok(Self { window: Window::new(region)? })
     }
 
     /// The outermost message.
     pub fn whole(&self) -> Span {
-        Span { start: 0, end: self.region.len() }
+        Span { start: 0, end: self.window.region().len() }
     }
 
     /// Takes the next field off `message`. Its payload is not read.
@@ -41,7 +37,7 @@ impl Wire {
         }
         // Nearly every field of a graph is a one-byte tag, and a one-byte value or length.
         if message.len() >= 2
-            && let Some(&[tag @ 8..0x80, byte @ ..0x80]) = self.in_window(message.start, 2)
+            && let Some(&[tag @ 8..0x80, byte @ ..0x80]) = self.window.peek(message.start, 2)
         {
             let (number, value, at) = (u32::from(tag >> 3), u64::from(byte), message.start + 2);
             let field = match tag & 7 {
@@ -79,7 +75,7 @@ impl Wire {
     }
 
     fn header(&mut self, message: Span) -> Result<Field> {
-        let file_len = self.region.len();
+        let file_len = self.window.region().len();
         let overrun = |needed: u64| match message.end {
             end if end == file_len => Error::truncated(needed, file_len),
             _ => malformed(message.start, "a field runs past the end of its message"),
@@ -134,13 +130,7 @@ impl Wire {
     /// The bytes of a span.
     #[inline(always)]
     pub fn bytes(&mut self, span: Span) -> Result<&[u8]> {
-        if span.is_empty() {
-            return Ok(&[]);
-        }
-        if self.in_window(span.start, span.len()).is_none() {
-            self.move_window(span)?;
-        }
-        Ok(&self.window[(span.start - self.window_start) as usize..][..span.len() as usize])
+        self.window.bytes(span.start, span.len())
     }
 
     /// The text of a span. What is not UTF-8 becomes U+FFFD.
@@ -150,7 +140,7 @@ impl Wire {
 
     /// A span as a region, which is not read.
     pub fn region(&self, span: Span) -> Result<Region> {
-        self.region.slice(span.start, span.len())
+        self.window.region().slice(span.start, span.len())
     }
 
     /// Visits each number in one field of a repeated kind, packed or not. A `float` is given as its bits.
@@ -167,20 +157,6 @@ impl Wire {
             return Ok(());
         }
         decode_run(self.bytes(run)?, encoding, visit).map_err(|error| malformed(run.start, error))
-    }
-
-    #[inline(always)]
-    fn in_window(&self, start: u64, len: u64) -> Option<&[u8]> {
-        let start = usize::try_from(start.wrapping_sub(self.window_start)).ok()?;
-        self.window.get(start..)?.get(..usize::try_from(len).ok()?)
-    }
-
-    #[cold]
-    fn move_window(&mut self, span: Span) -> Result<()> {
-        let ahead = WINDOW.min(self.region.len().saturating_sub(span.start));
-        self.window = self.region.slice(span.start, span.len().max(ahead))?.to_bytes()?;
-        self.window_start = span.start;
-        Ok(())
     }
 }
 

@@ -4,8 +4,9 @@ use half::slice::HalfFloatSliceExt;
 use half::{bf16, f16};
 use multiversion::multiversion;
 
+use super::blocks::dequantize;
 use super::{map, minifloat, staged, unpack};
-use crate::DType;
+use crate::{Class, DType};
 
 #[multiversion(targets = "simd")]
 pub(crate) fn to_f32(dtype: DType, bytes: &[u8], out: &mut [f32]) {
@@ -30,6 +31,7 @@ fn plain_to_f32(dtype: DType, bytes: &[u8], out: &mut [f32]) {
         }
         DType::F32 => map(bytes, out, f32::from_le_bytes),
         DType::F64 => map(bytes, out, |it| f64::from_le_bytes(it) as f32),
+        _ if dtype.class() == Class::Quantized => dequantize(dtype, bytes, out),
         _ => {
             let values = minifloat::values(dtype);
             let look_up =

@@ -2,6 +2,7 @@
 //! each vector instruction set and picks one at run time. Input may have any alignment.
 
 mod arithmetic;
+mod blocks;
 mod floats;
 mod integers;
 mod minifloat;

@@ -7,6 +7,7 @@ mod local;
 mod placeholder;
 mod reader;
 mod region;
+mod window;
 
 pub use folder::{Entry, Folder, normalize_path};
 pub use input::{Input, Options};
@@ -14,6 +15,7 @@ pub use local::LocalFolder;
 pub use placeholder::Placeholder;
 pub use reader::RegionReader;
 pub use region::Region;
+pub use window::Window;
 
 use crate::Result;
 

@@ -1,0 +1,39 @@
+//! From a `.npy` or `.npz` file to a model.
+
+use tensorhold_archive::Archive;
+use tensorhold_model::{Asset, Format, Model, ModelBuilder};
+use tensorhold_tensor::{Input, Placeholder, Result, ResultExt};
+
+use crate::array::Arrays;
+use crate::header::MAGIC;
+
+/// Lists a `.npy` or `.npz` file. An archive's members that are not arrays are assets.
+///
+/// See the [crate] docs for an example.
+pub fn read(input: &Input) -> Result<Model> {
+    let read = || {
+        let file = input.require_file()?;
+        Placeholder::refuse(file)?;
+        let mut model = ModelBuilder::new(Format::NumPy, input);
+        let mut arrays = Arrays { limits: input.limits(), text_bytes: 0 };
+        if file.head(2).to_bytes()? != b"PK"[..] {
+            // With nothing else in the file, an array that cannot be read is a refusal.
+            model.tensor("tensor", arrays.read(file).and_then(|array| array.fault().map_or(Ok(array), Err)))?;
+            return Ok(model.finish());
+        }
+        let archive = Archive::read_zip(file, input.options())?;
+        archive.warnings().iter().for_each(|warning| model.warn(warning));
+        model.reserve(archive.members().len());
+        for (path, member) in archive.members() {
+            match path.strip_suffix(".npy") {
+                Some(name) => _ = model.tensor(name, arrays.read(member))?,
+                None if member.head(MAGIC.len() as u64).to_bytes().in_member(path)? == MAGIC => {
+                    model.tensor(path, arrays.read(member))?;
+                }
+                None => model.asset(Asset::new(path, member.clone())),
+            }
+        }
+        Result::<_>::Ok(model.finish())
+    };
+    read().in_file(input.name())
+}

@@ -1,0 +1,6 @@
+//! The `tensorhold` command, run as a user runs it.
+
+mod convert;
+mod extract;
+mod inspect;
+mod support;
