@@ -9,7 +9,10 @@ use crate::solver::Solver;
 
 /// A float times a size stays exact in `f32` only if the float has few significant bits.
 const MAX_DENOMINATOR: i64 = 256;
-const MAX_NUMERATOR: f64 = 4096.0;
+const MAX_NUMERATOR: i64 = 4096;
+
+/// Up to here an `f64` holds every integer.
+const MAX_WHOLE: u64 = 1 << 53;
 
 /// One element of a tensor. A boolean is the integer 0 or 1.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,9 +74,9 @@ impl Element {
     pub fn to_dim(&self) -> Option<Dim> {
         match self {
             Element::Integer(dim) => Some(dim.clone()),
-            other => {
-                other.to_ratio().filter(|ratio| ratio.denominator == 1).map(|ratio| ratio.numerator)
-            }
+            Element::Real(real) => whole(*real).map(Dim::from),
+            Element::Ratio(ratio) if ratio.denominator == 1 => Some(ratio.numerator.clone()),
+            Element::Ratio(_) | Element::Unknown => None,
         }
     }
 
@@ -113,15 +116,13 @@ impl Element {
             Element::Integer(dim) => Some(Ratio { numerator: dim.clone(), denominator: 1.into() }),
             Element::Ratio(ratio) => Some(Ratio::clone(ratio)),
             Element::Real(real) => {
-                let mut denominators = (0..=MAX_DENOMINATOR.ilog2()).map(|shift| 1 << shift);
-                let denominator: i64 =
-                    denominators.find(|&scale| (real * scale as f64).fract() == 0.0)?;
-                let numerator = real * denominator as f64;
-                let limit = if denominator == 1 { 2f64.powi(53) } else { MAX_NUMERATOR };
-                (numerator.abs() <= limit).then(|| Ratio {
-                    numerator: (numerator as i64).into(),
-                    denominator: denominator.into(),
-                })
+                if let Some(number) = whole(*real) {
+                    return Some(Ratio { numerator: number.into(), denominator: 1.into() });
+                }
+                let scaled = whole(real * MAX_DENOMINATOR as f64)?;
+                let spare = scaled.trailing_zeros();
+                let (numerator, denominator) = (scaled >> spare, MAX_DENOMINATOR >> spare);
+                (numerator.abs() <= MAX_NUMERATOR).then(|| Ratio { numerator: numerator.into(), denominator: denominator.into() })
             }
         }
     }
@@ -187,7 +188,8 @@ impl Element {
                     pair[0].and(pair[1]).into()
                 }
             }
-            (Element::Integer(a), Element::Integer(b)) => {
+            (Element::Unknown, _) | (_, Element::Unknown) => Element::Unknown,
+(Element::Integer(a), Element::Integer(b)) => {
                 on_integers(operation, a, b, solver).into()
             }
             _ => match (self.to_f64(), other.to_f64()) {
@@ -200,6 +202,10 @@ impl Element {
             },
         }
     }
+}
+
+fn whole(real: f64) -> Option<i64> {
+    Some(real as i64).filter(|&number| number as f64 == real && number.unsigned_abs() <= MAX_WHOLE)
 }
 
 fn fits(integer: &Dim, dtype: DType, solver: &Solver) -> bool {
@@ -305,9 +311,9 @@ fn on_ratios(operation: Binary, a: &Ratio, b: &Ratio, solver: &Solver) -> Option
         Binary::Div | Binary::FloorDiv | Binary::Pow => return None,
         comparison => return on_integers(comparison, &left, &right, solver).map(Element::Integer),
     };
-    let whole =
-        numerator.checked_div_floor(&denominator).filter(|whole| whole * &denominator == numerator);
-    Some(whole.map_or_else(|| Ratio { numerator, denominator }.into(), Element::real))
+    let even =
+        numerator.checked_div_floor(&denominator).filter(|even| even * &denominator == numerator);
+    Some(even.map_or_else(|| Ratio { numerator, denominator }.into(), Element::real))
 }
 
 impl From<Ratio> for Element {

@@ -94,7 +94,11 @@ pub fn fold(cx: &Context, operation: Binary) -> Outputs {
         }
         let shape = broadcast(&left.shape, &right.shape, cx.solver())?;
         result = Fact::from(shape.clone()).with_values(|count| {
-            left.values().or(right.values())?;
+            // One known side can decide only a logical operation.
+            match operation {
+                Binary::And | Binary::Or => left.values().or(right.values())?,
+                _ => left.values().and(right.values())?,
+            };
             let (left, right) = (spread(left, &shape, count)?, spread(right, &shape, count)?);
             let results =
                 left.iter().zip(right.iter()).map(|(a, b)| a.binary(operation, b, cx.solver()));
