@@ -25,7 +25,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// assert!(!tensorhold_tensor::is_printable("\u{9b}2J"));
 /// ```
 pub fn is_printable(text: &str) -> bool {
-    !text.contains(is_active)
+    // With no early exit, the first test runs on vectors.
+    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) || !text.contains(is_active)
 }
 
 fn is_active(c: char) -> bool {
