@@ -11,7 +11,10 @@ fn every_kind_of_output_has_the_same_values_and_always_the_same_bytes() {
     let expected = desk.open("digits.onnx").to_f32_tensors().unwrap();
     for out in ["a.safetensors", "a.npz", "deep/folder/", "shards/ --max-shard-size 2KB"] {
         desk.ok(&format!("convert digits.onnx {out}"));
-        assert_eq!(desk.open(out.split(' ').next().unwrap()).to_f32_tensors().unwrap(), expected, "{out}");
+        assert!(
+            desk.open(out.split(' ').next().unwrap()).to_f32_tensors().unwrap() == expected,
+            "{out}"
+        );
     }
     for extension in ["safetensors", "npz"] {
         desk.ok(&format!("convert digits.onnx b.{extension} --no-mmap --threads 1"));
@@ -24,7 +27,10 @@ fn every_kind_of_output_has_the_same_values_and_always_the_same_bytes() {
 #[test]
 fn dtype_changes_floats_only_and_never_makes_an_infinity() {
     let desk = Desk::new();
-    desk.write_onnx("model", vec![floats("w", &[2], &[1e5, f32::INFINITY]), raw("ids", 3, &[1], vec![7])]);
+    desk.write_onnx(
+        "model",
+        vec![floats("w", &[2], &[1e5, f32::INFINITY]), raw("ids", 3, &[1], vec![7])],
+    );
     desk.fails("convert model out.safetensors --dtype f16", 1, &["\"w\"", "--saturate"]);
     desk.fails("convert model out/ --dtype f16", 1, &["\"w\""]);
     assert_eq!(desk.list(""), ["digits.onnx", "model"]);
@@ -38,10 +44,18 @@ fn dtype_changes_floats_only_and_never_makes_an_infinity() {
 #[test]
 fn a_tensor_that_cannot_be_written_is_refused_with_the_way_past_it() {
     let desk = Desk::new();
-    let tensors = vec![floats("w", &[], &[1.0]), raw("q[0]", 22, &[2], vec![0]), raw("future", 213, &[], vec![])];
+    let tensors = vec![
+        floats("w", &[], &[1.0]),
+        raw("q[0]", 22, &[2], vec![0]),
+        raw("future", 213, &[], vec![]),
+    ];
     desk.write_onnx("model", tensors);
     desk.fails("convert model out.safetensors", 1, &["\"future\"", "213", "--exclude 'future'"]);
-    desk.fails("convert model out.safetensors --exclude future", 1, &["\"q[0]\"", "i4", "--exclude"]);
+    desk.fails(
+        "convert model out.safetensors --exclude future",
+        1,
+        &["\"q[0]\"", "i4", "--exclude"],
+    );
     desk.ok("convert model out.safetensors --exclude future --exclude q[0]");
     assert_eq!(names(&desk.open("out.safetensors")), ["w"]);
 }
@@ -51,7 +65,11 @@ fn nothing_is_replaced_without_force_and_the_input_never() {
     let desk = Desk::new();
     desk.write("out.safetensors", "precious");
     desk.fails("convert digits.onnx out.safetensors", 1, &["out.safetensors", "--force"]);
-    desk.fails("convert digits.onnx out.safetensors --force --only nothing", 1, &["no tensor matches"]);
+    desk.fails(
+        "convert digits.onnx out.safetensors --force --only nothing",
+        1,
+        &["no tensor matches"],
+    );
     assert_eq!(desk.read("out.safetensors"), b"precious");
     desk.ok("convert digits.onnx out.safetensors --force");
     desk.fails("convert out.safetensors ./out.safetensors --force", 1, &["own input"]);
@@ -82,7 +100,10 @@ fn a_folder_keeps_its_assets_and_other_files_and_loses_stale_shards() {
     desk.write("hub/config.json", "{}");
     desk.write("out/notes.txt", "mine");
     desk.ok("convert hub out --max-shard-size 10KB");
-    assert_has(&desk.list("out").join(" "), &["config.json model-00001-of-", "model.safetensors.index.json notes.txt"]);
+    assert_has(
+        &desk.list("out").join(" "),
+        &["config.json model-00001-of-", "model.safetensors.index.json notes.txt"],
+    );
     desk.fails("convert out out --force", 1, &["own input"]);
     desk.fails("convert digits.onnx out", 1, &["--force"]);
     desk.ok("convert hub out --force");
@@ -92,9 +113,15 @@ fn a_folder_keeps_its_assets_and_other_files_and_loses_stale_shards() {
 #[test]
 fn names_are_cut_to_a_root_and_renamed_but_never_merged() {
     let desk = Desk::new();
-    desk.write_onnx("model", ["net.layer.0", "net.layer.1", "network.x"].map(|name| floats(name, &[], &[0.0])).to_vec());
+    desk.write_onnx(
+        "model",
+        ["net.layer.0", "net.layer.1", "network.x"].map(|name| floats(name, &[], &[0.0])).to_vec(),
+    );
     let arguments = r"convert model out.npz --root net --rename layer\.(\d)=block${1}.w";
-    assert_has(&desk.ok(&format!("{arguments} --dry-run")), &["block1.w", "from net.layer.1", "would write 2 tensors"]);
+    assert_has(
+        &desk.ok(&format!("{arguments} --dry-run")),
+        &["block1.w", "from net.layer.1", "would write 2 tensors"],
+    );
     assert_eq!(desk.list(""), ["digits.onnx", "model"]);
     desk.ok(arguments);
     assert_eq!(names(&desk.open("out.npz")), ["block0.w", "block1.w"]);
@@ -105,12 +132,19 @@ fn names_are_cut_to_a_root_and_renamed_but_never_merged() {
 #[test]
 fn a_linear_weight_gets_back_its_name_and_layout() {
     let desk = Desk::new();
-    assert_has(&desk.run("convert digits.onnx out.npz --restore-names").stderr, &["restored 1 ", "kept 0 "]);
+    assert_has(
+        &desk.run("convert digits.onnx out.npz --restore-names").stderr,
+        &["restored 1 ", "kept 0 "],
+    );
     let (export, out) = (desk.open("digits.onnx"), desk.open("out.npz"));
-    let modules = ["conv", "head", "mix", "norm"].map(|module| [format!("{module}.bias"), format!("{module}.weight")]);
+    let modules = ["conv", "head", "mix", "norm"]
+        .map(|module| [format!("{module}.bias"), format!("{module}.weight")]);
     assert_eq!(names(&out), modules.concat());
     let (_, stored) = export.tensors().find(|(name, _)| name.starts_with("onnx::MatMul")).unwrap();
-    assert_eq!(out.tensor("mix.weight").unwrap().to_f32().unwrap(), stored.permute(&[1, 0]).unwrap().to_f32().unwrap());
+    assert_eq!(
+        out.tensor("mix.weight").unwrap().to_f32().unwrap(),
+        stored.permute(&[1, 0]).unwrap().to_f32().unwrap()
+    );
 }
 
 #[test]
@@ -123,18 +157,31 @@ fn a_name_that_the_graph_does_not_prove_is_kept() {
         ..Default::default()
     };
     let linear = |scope: &str, bias: &str| {
-        vec![node(&format!("{scope}/MatMul"), ["x", "onnx::MatMul_1"], "p"), node(&format!("{scope}/Add"), [bias, "p"], "y")]
+        vec![
+            node(&format!("{scope}/MatMul"), ["x", "onnx::MatMul_1"], "p"),
+            node(&format!("{scope}/Add"), [bias, "p"], "y"),
+        ]
     };
     let cases = [
         (linear("/fc", "fc.bias"), "fc.weight"),
         (linear("/fc/decoder", "fc.bias"), "onnx::MatMul_1"),
         (linear("/fc", "residual"), "onnx::MatMul_1"),
-        ([linear("/fc", "fc.bias"), vec![node("/fc/Mul", ["y", "y"], "z")]].concat(), "onnx::MatMul_1"),
-        ([linear("/fc", "fc.bias"), vec![node("/other/Mul", ["y", "onnx::MatMul_1"], "z")]].concat(), "onnx::MatMul_1"),
+        (
+            [linear("/fc", "fc.bias"), vec![node("/fc/Mul", ["y", "y"], "z")]].concat(),
+            "onnx::MatMul_1",
+        ),
+        (
+            [linear("/fc", "fc.bias"), vec![node("/other/Mul", ["y", "onnx::MatMul_1"], "z")]]
+                .concat(),
+            "onnx::MatMul_1",
+        ),
     ];
     let desk = Desk::new();
     for (node, expected) in cases {
-        let initializer = vec![floats("onnx::MatMul_1", &[1, 2], &[1.0, 2.0]), floats("fc.bias", &[2], &[0.0; 2])];
+        let initializer = vec![
+            floats("onnx::MatMul_1", &[1, 2], &[1.0, 2.0]),
+            floats("fc.bias", &[2], &[0.0; 2]),
+        ];
         desk.write_graph("model", GraphProto { node, initializer, ..Default::default() });
         desk.ok("convert model out.npz --restore-names --force");
         assert_eq!(names(&desk.open("out.npz")), ["fc.bias", expected]);

@@ -9,19 +9,39 @@ use crate::support::{Desk, assert_has, floats};
 #[test]
 fn the_summary_has_what_a_person_wants_first() {
     let summary = Desk::new().ok("inspect digits.onnx");
-    let parts = ["ONNX", "pytorch", "ai.onnx 17", "image: f32 [batch, 1, 8, 8]", "logits: f32 [batch, 10]", "Conv 1", "f32 17.9 kB", "head.weight"];
+    let parts = [
+        "ONNX",
+        "pytorch",
+        "ai.onnx 17",
+        "image: f32 [batch, 1, 8, 8]",
+        "logits: f32 [batch, 10]",
+        "Conv 1",
+        "f32 17.9 kB",
+        "head.weight",
+    ];
     assert_has(&summary, &parts);
 }
 
 #[test]
 fn a_large_model_still_fits_a_screen_unless_all_is_asked_for() {
     let desk = Desk::new();
-    desk.write_onnx("large", (0..5000).map(|index| floats(&format!("{index:0>200}"), &[], &[0.0])).collect());
+    desk.write_onnx(
+        "large",
+        (0..5000).map(|index| floats(&format!("{index:0>200}"), &[], &[0.0])).collect(),
+    );
     let summary = desk.ok("inspect large");
-    assert!(summary.lines().count() <= 30 && summary.lines().all(|line| line.chars().count() <= 100), "{summary}");
+    assert!(
+        summary.lines().count() <= 30 && summary.lines().all(|line| line.chars().count() <= 100),
+        "{summary}"
+    );
     assert!(desk.ok("inspect --all large").lines().count() > 5000);
 
-    let mut child = desk.command("inspect --all large").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = desk
+        .command("inspect --all large")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     drop(child.stdout.take());
     let closed_pipe = child.wait_with_output().unwrap();
     assert_eq!((closed_pipe.status.code(), closed_pipe.stderr.len()), (Some(0), 0));
@@ -29,10 +49,14 @@ fn a_large_model_still_fits_a_screen_unless_all_is_asked_for() {
 
 #[test]
 fn json_lists_the_selected_tensors() {
-    let listing = Desk::new().json("inspect --json digits.onnx --only head.* --only conv.bias --exclude *.weight");
+    let listing = Desk::new()
+        .json("inspect --json digits.onnx --only head.* --only conv.bias --exclude *.weight");
     let entry = |name, len| json!({"name": name, "dtype": "f32", "shape": [len], "bytes": 4 * len});
     assert_eq!(listing["tensors"], json!([entry("conv.bias", 16), entry("head.bias", 10)]));
-    assert_eq!((&listing["format"], &listing["metadata"]["producer_name"]), (&json!("onnx"), &json!("pytorch")));
+    assert_eq!(
+        (&listing["format"], &listing["metadata"]["producer_name"]),
+        (&json!("onnx"), &json!("pytorch"))
+    );
     assert_eq!((&listing["assets"], &listing["warnings"]), (&json!([]), &json!([])));
 }
 
@@ -41,7 +65,13 @@ fn text_from_a_file_cannot_drive_the_terminal() {
     let (desk, name) = (Desk::new(), "a\x1b[2J\u{9b}\u{202e}\x7f\rb");
     desk.write_onnx("twice", vec![floats(name, &[], &[0.0]); 2]);
     desk.write_onnx("faulty", vec![floats(name, &[2], &[0.0])]);
-    for arguments in ["inspect twice", "inspect --all twice", "inspect --json twice", "inspect faulty", "convert --dry-run twice out/"] {
+    for arguments in [
+        "inspect twice",
+        "inspect --all twice",
+        "inspect --json twice",
+        "inspect faulty",
+        "convert --dry-run twice out/",
+    ] {
         let run = desk.run(arguments);
         let text = String::from_utf8(run.stdout).unwrap() + &run.stderr;
         assert!(text.contains("[2J") && text.split('\n').all(tensorhold::is_printable), "{text:?}");
@@ -56,6 +86,10 @@ fn refusals_exit_1_and_wrong_usage_2() {
     desk.fails("inspect cut.onnx", 1, &["cut.onnx", "truncated"]);
     desk.fails("inspect absent.onnx", 1, &["absent.onnx", "not found"]);
     desk.fails("inspect digits.onnx --only nothing", 1, &["no tensor matches"]);
-    desk.fails("inspect digits.onnx --limit max_tensors=3", 1, &["limit of 3", "--limit max_tensors="]);
+    desk.fails(
+        "inspect digits.onnx --limit max_tensors=3",
+        1,
+        &["limit of 3", "--limit max_tensors="],
+    );
     desk.fails("inspect", 2, &["PATH"]);
 }

@@ -44,7 +44,8 @@ impl Desk {
     /// The names in a folder, sorted.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         names
     }
@@ -56,7 +57,12 @@ impl Desk {
 
     pub fn write_graph(&self, name: &str, graph: GraphProto) {
         let opset_import = vec![OperatorSetIdProto { domain: None, version: Some(21) }];
-        let model = ModelProto { ir_version: Some(10), graph: Some(graph), opset_import, ..Default::default() };
+        let model = ModelProto {
+            ir_version: Some(10),
+            graph: Some(graph),
+            opset_import,
+            ..Default::default()
+        };
         self.write(name, model.encode_to_vec());
     }
 
@@ -69,7 +75,11 @@ impl Desk {
 
     pub fn run(&self, arguments: &str) -> Run {
         let output = self.command(arguments).output().unwrap();
-        Run { status: output.status.code(), stdout: output.stdout, stderr: String::from_utf8(output.stderr).unwrap() }
+        Run {
+            status: output.status.code(),
+            stdout: output.stdout,
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
     }
 
     /// The standard output of a run that must succeed.
@@ -102,7 +112,13 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 /// A tensor of ONNX's type number `data_type`.
 pub fn raw(name: &str, data_type: i32, dims: &[i64], bytes: Vec<u8>) -> TensorProto {
     let (name, data_type) = (Some(name.into()), Some(data_type));
-    TensorProto { name, data_type, dims: dims.to_vec(), raw_data: Some(bytes.into()), ..Default::default() }
+    TensorProto {
+        name,
+        data_type,
+        dims: dims.to_vec(),
+        raw_data: Some(bytes.into()),
+        ..Default::default()
+    }
 }
 
 pub fn floats(name: &str, dims: &[i64], values: &[f32]) -> TensorProto {

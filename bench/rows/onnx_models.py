@@ -87,13 +87,12 @@ def chain(count: int) -> Input:
 def load(path: Path) -> Callable[[], object]:
     import onnx
 
-    return lambda: onnx.load(path)
+    return lambda: onnx.load(path, load_external_data=False)
 
 
 def listing(path: Path) -> Callable[[], object]:
-    import onnx
-
-    return lambda: [(it.name, it.data_type, tuple(it.dims)) for it in onnx.load(path).graph.initializer]
+    model: Callable[[], Any] = load(path)
+    return lambda: [(it.name, it.data_type, tuple(it.dims)) for it in model().graph.initializer]
 
 
 def arrays(path: Path) -> dict[str, Any]:

@@ -71,7 +71,13 @@ impl Archive {
 
     /// Lists a zip, reading nothing but its central directory.
     pub fn read_zip(file: &Region, options: &Options) -> Result<Self> {
-        zip::read(file, options)
+        zip::read(file, options, zip::Names::Paths)
+    }
+
+    /// As [`read_zip`](Self::read_zip), for a zip whose names are keys and not paths, as an `.npz`'s
+    /// are: every member is kept, under exactly the name that it has.
+    pub fn read_keyed_zip(file: &Region, options: &Options) -> Result<Self> {
+        zip::read(file, options, zip::Names::Keys)
     }
 
     /// Each file's path and bytes, in the archive's order.

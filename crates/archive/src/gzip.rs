@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, Read};
 
-use sirocco::{Format, inflate::Reader};
+use flate2::bufread::GzDecoder;
 use tensorhold_tensor::{ErrorKind, Options, Region, Result};
 
 use crate::ArchiveKind;
@@ -15,7 +15,7 @@ const WINDOW: u64 = 1 << 20;
 
 /// The tar inside a gzip file.
 pub(crate) fn inflate(file: &Region, options: &Options) -> Result<Region> {
-    let mut stream = Members(Some(Reader::new(Format::Gzip, Windowed::new(file, WINDOW))));
+    let mut stream = Members(Some(GzDecoder::new(Windowed::new(file, WINDOW))));
     let mut head = Vec::new();
     stream.by_ref().take(MOST_IN_MEMORY).read_to_end(&mut head)?;
     let head = Region::in_memory(file.name(), head);
@@ -32,9 +32,8 @@ pub(crate) fn inflate(file: &Region, options: &Options) -> Result<Region> {
 }
 
 /// All of a gzip file's members as one stream, less the padding that some `tar` programs put after
-/// the last. Inflating is nearly all of the time that opening takes, and on weights `sirocco` is
-/// faster at it than `flate2`.
-struct Members(Option<Reader<Windowed>>);
+/// the last.
+struct Members(Option<GzDecoder<Windowed>>);
 
 impl Read for Members {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
@@ -44,11 +43,8 @@ impl Read for Members {
                 return Ok(len);
             }
             let another = member.get_mut().fill_buf()?.first() == Some(&0x1f);
-            self.0 = self
-                .0
-                .take()
-                .filter(|_| another)
-                .map(|done| Reader::new(Format::Gzip, done.into_inner()));
+            self.0 =
+                self.0.take().filter(|_| another).map(|done| GzDecoder::new(done.into_inner()));
         }
         Ok(0)
     }

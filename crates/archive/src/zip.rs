@@ -16,7 +16,14 @@ use crate::windowed::Windowed;
 const WINDOW: u64 = 96 << 10;
 const LOCAL_HEADER_LEN: usize = 30;
 
-pub(crate) fn read(file: &Region, options: &Options) -> Result<Archive> {
+/// What a member's name is taken for.
+#[derive(Clone, Copy)]
+pub(crate) enum Names {
+    Paths,
+    Keys,
+}
+
+pub(crate) fn read(file: &Region, options: &Options, names: Names) -> Result<Archive> {
     // With a guessed offset, a zip inside a cut-off zip could be taken for the whole.
     let config = Config { archive_offset: ArchiveOffset::Known(0) };
     let zip =
@@ -33,7 +40,13 @@ pub(crate) fn read(file: &Region, options: &Options) -> Result<Archive> {
             continue;
         }
         let name = String::from_utf8_lossy(entry.name_raw());
-        let Some(path) = archive.admit(&name, &options.limits)? else { continue };
+        let path = match names {
+            Names::Paths => archive.admit(&name, &options.limits)?,
+            Names::Keys => {
+                archive.charge(&name, &options.limits).map(|()| Some(name.to_string()))?
+            }
+        };
+        let Some(path) = path else { continue };
         let (size, stored_size) = (entry.size(), entry.compressed_size());
         let failing = |error: Error| Region::failing(size, error.in_member(&path));
         let stored =

@@ -39,7 +39,12 @@ fn the_content_decides() {
     ];
     for (content, format) in cases {
         for name in ["blob", "model.gguf"] {
-            assert_eq!(of_files(&[(name, content)], name).ok(), Some(*format), "{}", content.escape_ascii());
+            assert_eq!(
+                of_files(&[(name, content)], name).ok(),
+                Some(*format),
+                "{}",
+                content.escape_ascii()
+            );
         }
     }
 }
@@ -65,8 +70,14 @@ fn what_is_not_a_model_is_called_what_it_is() {
 
 #[test]
 fn a_folder_is_the_one_model_in_it() {
-    assert_eq!(of_files(&[("pytorch_model.bin", b"x"), ("model.safetensors", b"x")], "").unwrap(), Format::Safetensors);
-    assert_eq!(of_files(&[("a.onnx", ONNX), ("weights.bin", b"x"), ("README.md", b"x")], "").unwrap(), Format::Onnx);
+    assert_eq!(
+        of_files(&[("pytorch_model.bin", b"x"), ("model.safetensors", b"x")], "").unwrap(),
+        Format::Safetensors
+    );
+    assert_eq!(
+        of_files(&[("a.onnx", ONNX), ("weights.bin", b"x"), ("README.md", b"x")], "").unwrap(),
+        Format::Onnx
+    );
     let several = of_files(&[("a.onnx", ONNX), ("b.onnx", ONNX)], "").unwrap_err().to_string();
     assert!(several.contains("a.onnx, b.onnx"), "{several}");
     assert!(of_files(&[], "").unwrap_err().to_string().contains("no model"));

@@ -51,7 +51,8 @@ impl Cursor {
     /// Fails unless the rest of the file could hold `count` things of `size` bytes.
     #[inline]
     pub fn check_room(&self, count: u64, size: u64) -> Result<()> {
-        let (end, len) = (count.saturating_mul(size).saturating_add(self.position), self.window.region().len());
+        let (end, len) =
+            (count.saturating_mul(size).saturating_add(self.position), self.window.region().len());
         if end <= len { Ok(()) } else { Err(Error::truncated(end, len)) }
     }
 

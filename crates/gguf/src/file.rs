@@ -1,7 +1,10 @@
 //! One GGUF file: a whole model, or one part of a split one.
 
 use tensorhold_model::MetaValue;
-use tensorhold_tensor::{DType, Error, Limits, Placeholder, Region, Result, ResultExt, Tensor, check_disjoint, checked_shape};
+use tensorhold_tensor::{
+    DType, Error, Limits, Placeholder, Region, Result, ResultExt, Tensor, check_disjoint,
+    checked_shape,
+};
 
 use crate::cursor::Cursor;
 use crate::metadata::Values;
@@ -40,11 +43,18 @@ impl GgufFile {
 
         cursor.check_room(tensor_count, SMALLEST_ENTRY)?;
         limits.check_tensors(tensor_count as usize)?;
-        let entries = (0..tensor_count).map(|_| Entry::read(&mut cursor)).collect::<Result<Vec<_>>>()?;
+        let entries =
+            (0..tensor_count).map(|_| Entry::read(&mut cursor)).collect::<Result<Vec<_>>>()?;
         let data_start = cursor.position.next_multiple_of(this.alignment()?);
-        let tensors: Vec<_> = entries.iter().map(|entry| entry.tensor(file, data_start, cursor.is_big_endian)).collect();
+        let tensors: Vec<_> = entries
+            .iter()
+            .map(|entry| entry.tensor(file, data_start, cursor.is_big_endian))
+            .collect();
         let places = entries.iter().zip(&tensors).filter_map(|(entry, tensor)| {
-            Some((entry.name.as_str(), entry.offset..entry.offset + tensor.as_ref().ok()?.byte_len()))
+            Some((
+                entry.name.as_str(),
+                entry.offset..entry.offset + tensor.as_ref().ok()?.byte_len(),
+            ))
         });
         check_disjoint(places)?;
         this.tensors = entries.into_iter().map(|entry| entry.name).zip(tensors).collect();
@@ -57,8 +67,13 @@ impl GgufFile {
 
     fn alignment(&self) -> Result<u64> {
         let Some(value) = self.get("general.alignment") else { return Ok(DEFAULT_ALIGNMENT) };
-        let alignment = value.as_i64().and_then(|value| u32::try_from(value).ok()).filter(|value| value.is_power_of_two());
-        alignment.map(u64::from).ok_or_else(|| Error::malformed("general.alignment is not a power of two"))
+        let alignment = value
+            .as_i64()
+            .and_then(|value| u32::try_from(value).ok())
+            .filter(|value| value.is_power_of_two());
+        alignment
+            .map(u64::from)
+            .ok_or_else(|| Error::malformed("general.alignment is not a power of two"))
     }
 }
 
@@ -73,7 +88,9 @@ fn start(file: &Region) -> Result<(Cursor, u32)> {
     cursor.is_big_endian = stored & 0xffff == 0;
     match if cursor.is_big_endian { stored.swap_bytes() } else { stored } {
         version @ (2 | 3) => Ok((cursor, version)),
-        version => Err(Error::unsupported(format_args!("GGUF version {version} is not read; versions 2 and 3 are"))),
+        version => Err(Error::unsupported(format_args!(
+            "GGUF version {version} is not read; versions 2 and 3 are"
+        ))),
     }
 }
 
@@ -98,7 +115,9 @@ impl Entry {
         };
         let stored = Tensor::dense(dtype, &shape, data)?;
         Ok(match is_big_endian {
-            true => stored.byte_swapped().unwrap_or_else(|cause| Tensor::unreadable(dtype, &shape, cause)),
+            true => stored
+                .byte_swapped()
+                .unwrap_or_else(|cause| Tensor::unreadable(dtype, &shape, cause)),
             false => stored,
         })
     }

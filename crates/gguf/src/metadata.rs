@@ -25,16 +25,22 @@ impl Values<'_> {
         }
         let (kind, len) = (cursor.u32()?, cursor.u64()?);
         let start = std::mem::replace(&mut cursor.position, end);
-        let (items, is_big_endian) = (Region::from(cursor.since(start)?.to_bytes()?), cursor.is_big_endian);
+        let (items, is_big_endian) =
+            (Region::from(cursor.since(start)?.to_bytes()?), cursor.is_big_endian);
         // The items are in memory and have been walked once, so decoding them cannot fail.
-        let decode = move || Cursor::new(&items, is_big_endian).and_then(|mut cursor| list(&mut cursor, kind, len)).unwrap_or_default();
+        let decode = move || {
+            Cursor::new(&items, is_big_endian)
+                .and_then(|mut cursor| list(&mut cursor, kind, len))
+                .unwrap_or_default()
+        };
         Ok(MetaValue::List(MetaList::lazy(len as usize, decode)))
     }
 
     fn skip(&mut self, cursor: &mut Cursor, kind: u32, count: u64, depth: usize) -> Result<()> {
         cursor.check_room(count, 1)?;
         self.count += count;
-        self.limits.check_header("metadata", self.count.saturating_mul(size_of::<MetaValue>() as u64))?;
+        self.limits
+            .check_header("metadata", self.count.saturating_mul(size_of::<MetaValue>() as u64))?;
         self.limits.check_depth("arrays", depth)?;
         match kind {
             0 | 1 | 7 => cursor.skip(count),

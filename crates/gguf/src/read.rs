@@ -20,9 +20,14 @@ pub fn read(input: &Input) -> Result<Model> {
         for (index, part) in parts.into_iter().enumerate() {
             // The later parts repeat only their place in the split.
             let is_new = |key: &String| index == 0 || !key.starts_with("split.");
-            part.metadata.into_iter().filter(|(key, _)| is_new(key)).for_each(|(key, value)| model.metadata(key, value));
+            part.metadata
+                .into_iter()
+                .filter(|(key, _)| is_new(key))
+                .for_each(|(key, value)| model.metadata(key, value));
             model.reserve(part.tensors.len());
-            part.tensors.into_iter().try_for_each(|(name, tensor)| model.tensor(&name, tensor).map(drop))?;
+            part.tensors
+                .into_iter()
+                .try_for_each(|(name, tensor)| model.tensor(&name, tensor).map(drop))?;
         }
         Ok::<_, Error>(model.finish())
     };
@@ -39,7 +44,13 @@ fn describe(parts: &[GgufFile], model: &mut ModelBuilder) {
         model.summarize("files", parts.len());
     }
     for label in ["name", "architecture"] {
-        model.summarize(label, parts[0].get(&format!("general.{label}")).and_then(MetaValue::as_str).unwrap_or_default());
+        model.summarize(
+            label,
+            parts[0]
+                .get(&format!("general.{label}"))
+                .and_then(MetaValue::as_str)
+                .unwrap_or_default(),
+        );
     }
     if let Some(MetaValue::List(tokens)) = parts[0].get("tokenizer.ggml.tokens") {
         model.summarize("vocabulary", format_args!("{} tokens", tokens.len()));
@@ -56,16 +67,20 @@ fn all_parts(input: &Input, count: i64) -> Result<Vec<GgufFile>> {
         let file = input.folder().open(&format!("{stem}-{:05}{end}", index + 1))?;
         let part = GgufFile::read(&file, input.limits()).in_file(file.name())?;
         if (number(&part, "split.no"), number(&part, "split.count")) != (Some(index), Some(count)) {
-            return Err(Error::malformed(format_args!("it is not part {} of {count}, as its name says", index + 1)).in_file(file.name()));
+            return Err(Error::malformed(format_args!(
+                "it is not part {} of {count}, as its name says",
+                index + 1
+            ))
+            .in_file(file.name()));
         }
         Ok(part)
     };
     let parts = (0..count).map(read_part).collect::<Result<Vec<_>>>()?;
     let found: usize = parts.iter().map(|part| part.tensors.len()).sum();
     match number(&parts[0], "split.tensors.count") {
-        Some(promised) if promised != found as i64 => {
-            Err(Error::malformed(format_args!("the split model should have {promised} tensors, but its files hold {found}")))
-        }
+        Some(promised) if promised != found as i64 => Err(Error::malformed(format_args!(
+            "the split model should have {promised} tensors, but its files hold {found}"
+        ))),
         _ => Ok(parts),
     }
 }

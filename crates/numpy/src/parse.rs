@@ -23,19 +23,32 @@ impl Header {
         let (start, text_len) = match head.strip_prefix(MAGIC) {
             Some(&[1, _, a, b, ..]) => (10, u32::from_le_bytes([a, b, 0, 0])),
             Some(&[2 | 3, _, a, b, c, d, ..]) => (12, u32::from_le_bytes([a, b, c, d])),
-            Some(&[version @ (0 | 4..), ..]) => return Err(Error::unsupported(format_args!(".npy version {version} is not read"))),
+            Some(&[version @ (0 | 4..), ..]) => {
+                return Err(Error::unsupported(format_args!(".npy version {version} is not read")));
+            }
             Some(_) => return Err(Error::truncated(12, file.len())),
-            None => return Err(Error::malformed("it does not start with the signature of a .npy file")),
+            None => {
+                return Err(Error::malformed("it does not start with the signature of a .npy file"));
+            }
         };
         let len = start as u64 + u64::from(text_len);
         let whole = file.slice(0, len)?;
         if len > LONGEST {
-            return Err(Error::unsupported(format_args!("a header of {len} bytes exceeds the limit of {LONGEST}")));
+            return Err(Error::unsupported(format_args!(
+                "a header of {len} bytes exceeds the limit of {LONGEST}"
+            )));
         }
-        let bytes = if len <= head.len() as u64 { head.slice(..len as usize) } else { whole.to_bytes()? };
+        let bytes =
+            if len <= head.len() as u64 { head.slice(..len as usize) } else { whole.to_bytes()? };
         let text = String::from_utf8_lossy(&bytes[start..]);
-        let (descr, is_fortran_order, dims) = fields(&text).ok_or_else(|| Error::malformed("the header is not valid"))?;
-        Ok(Self { descr: descr.map(String::from), is_fortran_order, shape: checked_shape(&dims)?, len })
+        let (descr, is_fortran_order, dims) =
+            fields(&text).ok_or_else(|| Error::malformed("the header is not valid"))?;
+        Ok(Self {
+            descr: descr.map(String::from),
+            is_fortran_order,
+            shape: checked_shape(&dims)?,
+            len,
+        })
     }
 }
 
@@ -44,7 +57,8 @@ impl Header {
 fn fields(text: &str) -> Option<(Option<&str>, bool, Vec<i64>)> {
     const QUOTES: [char; 2] = ['\'', '"'];
     let value = |key: &str| {
-        let after_key = |(at, _)| text[at + key.len()..].strip_prefix(QUOTES)?.trim_start().strip_prefix(':');
+        let after_key =
+            |(at, _)| text[at + key.len()..].strip_prefix(QUOTES)?.trim_start().strip_prefix(':');
         Some(text.match_indices(key).find_map(after_key)?.trim_start())
     };
     let descr = value("descr")?.strip_prefix(QUOTES).and_then(|rest| rest.split(QUOTES).next());
@@ -52,8 +66,12 @@ fn fields(text: &str) -> Option<(Option<&str>, bool, Vec<i64>)> {
         order if order.starts_with("True") => true,
         order => order.strip_prefix("False").map(|_| false)?,
     };
-    let dims = value("shape")?.strip_prefix('(')?.split_once(')')?.0.split_terminator(',').map(str::trim);
+    let dims =
+        value("shape")?.strip_prefix('(')?.split_once(')')?.0.split_terminator(',').map(str::trim);
     // Python 2 wrote an `L` after a long integer.
-    let dims = dims.filter(|dim| !dim.is_empty()).map(|dim| dim.trim_end_matches('L').parse().ok()).collect::<Option<_>>()?;
+    let dims = dims
+        .filter(|dim| !dim.is_empty())
+        .map(|dim| dim.trim_end_matches('L').parse().ok())
+        .collect::<Option<_>>()?;
     Some((descr, is_fortran_order, dims))
 }

@@ -18,14 +18,18 @@ pub fn read(input: &Input) -> Result<Model> {
         let mut arrays = Arrays { limits: input.limits(), text_bytes: 0 };
         if file.head(2).to_bytes()? != b"PK"[..] {
             // With nothing else in the file, an array that cannot be read is a refusal.
-            model.tensor("tensor", arrays.read(file).and_then(|array| array.fault().map_or(Ok(array), Err)))?;
+            model.tensor(
+                "tensor",
+                arrays.read(file).and_then(|array| array.fault().map_or(Ok(array), Err)),
+            )?;
             return Ok(model.finish());
         }
-        let archive = Archive::read_zip(file, input.options())?;
-        archive.warnings().iter().for_each(|warning| model.warn(warning));
+        let archive = Archive::read_keyed_zip(file, input.options())?;
         model.reserve(archive.members().len());
         for (path, member) in archive.members() {
             match path.strip_suffix(".npy") {
+                // What macOS adds when it zips a folder.
+                _ if path.starts_with("__MACOSX/") => {}
                 Some(name) => _ = model.tensor(name, arrays.read(member))?,
                 None if member.head(MAGIC.len() as u64).to_bytes().in_member(path)? == MAGIC => {
                     model.tensor(path, arrays.read(member))?;

@@ -9,7 +9,7 @@ use tensorhold_tensor::{
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
-use crate::header::{self, TYPES};
+use crate::header;
 
 /// A `.npy` file that is laid out and checked, but not yet written. See the [crate] docs for an example.
 pub struct NpyWriter {
@@ -21,8 +21,8 @@ impl NpyWriter {
     /// Lays out a tensor, unless NumPy has no such type.
     pub fn new(tensor: &Tensor) -> Result<Self> {
         let dtype = tensor.dtype();
-        let (descr, data) = match TYPES.iter().find(|(_, known)| *known == dtype) {
-            Some((name, _)) => (
+        let (descr, data) = match dtype.numpy_code() {
+            Some(name) => (
                 format!("{}{name}", if dtype.block_bytes() == 1 { '|' } else { '<' }),
                 tensor.clone(),
             ),

@@ -22,7 +22,10 @@ fn assert_has_the_arrays(model: &Model) {
         assert!(tensor(name).to_f32().unwrap().into_iter().eq((0..24_u8).map(f32::from)), "{name}");
     }
     assert_eq!(tensor("complex").components().to_f32().unwrap(), [1.0, 2.0]);
-    assert_eq!((tensor("scalar").dtype(), tensor("scalar").shape(), tensor("empty").shape()), (DType::Bool, &[][..], &[0, 3][..]));
+    assert_eq!(
+        (tensor("scalar").dtype(), tensor("scalar").shape(), tensor("empty").shape()),
+        (DType::Bool, &[][..], &[0, 3][..])
+    );
     assert_eq!(tensor("text").to_strings().unwrap(), ["a", "词语", "", "b\0c"]);
     assert_eq!(tensor("bytes").to_strings().unwrap(), [&b"x"[..], b"\xffyz"]);
 }
@@ -50,8 +53,12 @@ fn objects_and_records_are_named_and_never_read() {
 #[test]
 fn too_little_or_too_much_data_is_refused() {
     let file = std::fs::read(fixture("cube.npy")).unwrap();
-    let error = |file: &[u8]| tensorhold_numpy::read(&Input::from_region(file.to_vec(), &Options::default())).unwrap_err();
-    (6..file.len()).for_each(|len| assert!(matches!(error(&file[..len]).kind(), ErrorKind::Truncated { .. }), "{len}"));
+    let error = |file: &[u8]| {
+        tensorhold_numpy::read(&Input::from_region(file.to_vec(), &Options::default())).unwrap_err()
+    };
+    (6..file.len()).for_each(|len| {
+        assert!(matches!(error(&file[..len]).kind(), ErrorKind::Truncated { .. }), "{len}")
+    });
     assert!(matches!(error(&[&file[..], &[0]].concat()).kind(), ErrorKind::SizeMismatch { .. }));
 }
 

@@ -7,28 +7,46 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use smallvec::SmallVec;
-use tensorhold_tensor::{DType, Error, Limits, Placeholder, Region, Result, Tensor, check_disjoint};
+use tensorhold_tensor::{
+    DType, Error, Limits, Placeholder, Region, Result, Tensor, check_disjoint,
+};
 
 use crate::header::{METADATA_KEY, TYPES};
 
 pub(crate) type Texts = BTreeMap<String, String>;
 
 /// Gives each tensor of the file to `visit`, and returns its metadata.
-pub(crate) fn read(file: &Region, limits: &Limits, mut visit: impl FnMut(&str, Result<Tensor>) -> Result<()>) -> Result<Texts> {
-    let json_len = u64::from_le_bytes(file.read_array(0).or_else(|error| Placeholder::refuse(file).and(Err(error)))?);
-    let json = file.slice(8, json_len).or_else(|error| Placeholder::refuse(file).and(Err(error)))?;
+pub(crate) fn read(
+    file: &Region,
+    limits: &Limits,
+    mut visit: impl FnMut(&str, Result<Tensor>) -> Result<()>,
+) -> Result<Texts> {
+    let json_len = u64::from_le_bytes(
+        file.read_array(0).or_else(|error| Placeholder::refuse(file).and(Err(error)))?,
+    );
+    let json =
+        file.slice(8, json_len).or_else(|error| Placeholder::refuse(file).and(Err(error)))?;
     limits.check_header("a header", json_len)?;
     let (json, data) = (json.to_bytes()?, file.slice(8 + json_len, file.len() - 8 - json_len)?);
-    let header: Header<'_> = serde_json::from_str(str::from_utf8(&json).map_err(invalid)?).map_err(invalid)?;
+    let header: Header<'_> =
+        serde_json::from_str(str::from_utf8(&json).map_err(invalid)?).map_err(invalid)?;
 
-    check_disjoint(header.entries.iter().map(|(name, entry)| (&*name.0, entry.data_offsets[0]..entry.data_offsets[1])))?;
+    check_disjoint(
+        header
+            .entries
+            .iter()
+            .map(|(name, entry)| (&*name.0, entry.data_offsets[0]..entry.data_offsets[1])),
+    )?;
     let mut used = 0_u64;
     for (name, entry) in &header.entries {
         visit(&name.0, entry.tensor(&data))?;
         used = used.saturating_add(entry.data_offsets[1].saturating_sub(entry.data_offsets[0]));
     }
     if used < data.len() {
-        return Err(Error::malformed(format_args!("{} bytes of the data belong to no tensor", data.len() - used)));
+        return Err(Error::malformed(format_args!(
+            "{} bytes of the data belong to no tensor",
+            data.len() - used
+        )));
     }
     Ok(header.metadata)
 }
@@ -58,12 +76,15 @@ struct Entry<'a> {
 impl Entry<'_> {
     fn tensor(&self, data: &Region) -> Result<Tensor> {
         let [start, end] = self.data_offsets;
-        let len = end.checked_sub(start).ok_or_else(|| Error::malformed(format_args!("the offsets {start}..{end} run backwards")))?;
+        let len = end.checked_sub(start).ok_or_else(|| {
+            Error::malformed(format_args!("the offsets {start}..{end} run backwards"))
+        })?;
         let bytes = data.slice(start, len)?;
         match TYPES.iter().find(|(name, _)| *name == self.dtype.0) {
             Some(&(_, dtype)) => Tensor::dense(dtype, &self.shape, bytes),
             None => {
-                let cause = Error::unsupported(format_args!("the type {} is unknown", self.dtype.0));
+                let cause =
+                    Error::unsupported(format_args!("the type {} is unknown", self.dtype.0));
                 Ok(Tensor::unreadable(DType::Unknown, &self.shape, cause))
             }
         }
@@ -89,7 +110,9 @@ impl<'de> Visitor<'de> for Header<'de> {
             if name.0 == METADATA_KEY {
                 self.metadata.extend(map.next_value::<Option<Texts>>()?.unwrap_or_default());
             } else {
-                let in_tensor = |error| serde::de::Error::custom(format_args!("tensor \"{}\": {error}", name.0));
+                let in_tensor = |error| {
+                    serde::de::Error::custom(format_args!("tensor \"{}\": {error}", name.0))
+                };
                 let entry = map.next_value().map_err(in_tensor)?;
                 self.entries.push((name, entry));
             }

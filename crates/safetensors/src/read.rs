@@ -17,11 +17,18 @@ pub fn read(input: &Input) -> Result<Model> {
         let mut model = ModelBuilder::new(Format::Safetensors, input);
         let metadata = match is_index {
             true => shards(input, &file, &mut model),
-            false => file::read(&file, input.limits(), |name, tensor| model.tensor(name, tensor).map(drop)),
+            false => file::read(&file, input.limits(), |name, tensor| {
+                model.tensor(name, tensor).map(drop)
+            }),
         };
-        metadata.in_file(file.name())?.into_iter().for_each(|(key, text)| model.metadata(key, text));
+        metadata
+            .in_file(file.name())?
+            .into_iter()
+            .for_each(|(key, text)| model.metadata(key, text));
         if is_index || input.file().is_none() {
-            companion_files(input.folder())?.into_iter().for_each(|(name, bytes)| model.asset(Asset::new(name, bytes)));
+            companion_files(input.folder())?
+                .into_iter()
+                .for_each(|(name, bytes)| model.asset(Asset::new(name, bytes)));
         }
         Ok::<_, Error>(model.finish())
     };
@@ -30,20 +37,27 @@ pub fn read(input: &Input) -> Result<Model> {
 
 fn weights_of_folder(input: &Input) -> Result<Region> {
     let weights = WeightsFormat::Safetensors.find_in(&**input.folder())?;
-    input.folder().open(&weights.ok_or_else(|| ErrorKind::NotAModel("this folder holds no safetensors file".into()))?.path)
+    input.folder().open(
+        &weights
+            .ok_or_else(|| ErrorKind::NotAModel("this folder holds no safetensors file".into()))?
+            .path,
+    )
 }
 
 fn shards(input: &Input, index: &Region, model: &mut ModelBuilder) -> Result<Texts> {
     let (mut metadata, mut count) = (Texts::new(), 0);
-    let tensors = ShardIndex::read(index, input.limits())?.read_shards(&**input.folder(), |path, shard| {
-        let mut tensors = Vec::new();
-        metadata.extend(file::read(shard, input.limits(), |name, tensor| {
-            tensors.push((name.to_owned(), tensor.in_member(path)));
-            Ok(())
-        })?);
-        count += 1;
-        Ok(tensors)
-    })?;
+    let tensors = ShardIndex::read(index, input.limits())?.read_shards(
+        &**input.folder(),
+        |path, shard| {
+            let mut tensors = Vec::new();
+            metadata.extend(file::read(shard, input.limits(), |name, tensor| {
+                tensors.push((name.to_owned(), tensor.in_member(path)));
+                Ok(())
+            })?);
+            count += 1;
+            Ok(tensors)
+        },
+    )?;
     tensors.into_iter().try_for_each(|(name, tensor)| model.tensor(&name, tensor).map(drop))?;
     model.summarize("shards", count);
     Ok(metadata)

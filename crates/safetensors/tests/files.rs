@@ -15,21 +15,34 @@ fn from_parts(header: &str, data: &[u8]) -> Result<Model> {
 
 #[test]
 fn the_reference_crate_reads_every_type_that_we_write_and_each_is_aligned() {
-    let tensor = |&dtype: &DType| Tensor::dense(dtype, &[3, 4], Vec::from_iter(0..dtype.bytes_for(12)? as u8).into()).ok();
+    let tensor = |&dtype: &DType| {
+        Tensor::dense(dtype, &[3, 4], Vec::from_iter(0..dtype.bytes_for(12)? as u8).into()).ok()
+    };
     let is_writable = |tensor: &Tensor| Writer::new([("", tensor)], []).is_ok();
     let tensors: Vec<_> = DType::ALL.iter().filter_map(tensor).filter(is_writable).collect();
     assert_eq!(tensors.len(), 22);
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    let writer = Writer::new(tensors.iter().map(|tensor| (tensor.dtype().name(), tensor)), [("a", "b")]).unwrap();
+    let writer =
+        Writer::new(tensors.iter().map(|tensor| (tensor.dtype().name(), tensor)), [("a", "b")])
+            .unwrap();
     writer.write(file.as_file(), &|_| ()).unwrap();
-    let (bytes, ours) = (fs::read(&file).unwrap(), read(&Input::open(&file, &Options::default()).unwrap()).unwrap());
+    let (bytes, ours) = (
+        fs::read(&file).unwrap(),
+        read(&Input::open(&file, &Options::default()).unwrap()).unwrap(),
+    );
     let theirs = SafeTensors::deserialize(&bytes).unwrap();
     for tensor in &tensors {
-        let (view, again) = (theirs.tensor(tensor.dtype().name()).unwrap(), ours.tensor(tensor.dtype().name()).unwrap());
+        let (view, again) = (
+            theirs.tensor(tensor.dtype().name()).unwrap(),
+            ours.tensor(tensor.dtype().name()).unwrap(),
+        );
         assert_eq!((view.shape(), Some(view.data())), (tensor.shape(), tensor.as_bytes()));
         assert_eq!((again.dtype(), again.as_bytes()), (tensor.dtype(), tensor.as_bytes()));
-        assert_eq!(again.as_bytes().unwrap().as_ptr().addr() % (view.dtype().bitsize() / 8).max(1), 0);
+        assert_eq!(
+            again.as_bytes().unwrap().as_ptr().addr() % (view.dtype().bitsize() / 8).max(1),
+            0
+        );
     }
 }
 
@@ -37,19 +50,27 @@ fn the_reference_crate_reads_every_type_that_we_write_and_each_is_aligned() {
 fn what_the_format_cannot_hold_is_refused_by_name() {
     let half_a_byte = Tensor::dense(DType::F4E2M1, &[1], vec![0].into()).unwrap();
     assert_eq!(Writer::new([("w", &half_a_byte)], []).err().unwrap().tensor(), Some("w"));
-    assert!(Writer::new([("__metadata__", &Tensor::from_vec(&[], vec![0_u8]).unwrap())], []).is_err());
+    assert!(
+        Writer::new([("__metadata__", &Tensor::from_vec(&[], vec![0_u8]).unwrap())], []).is_err()
+    );
 }
 
 #[test]
 fn an_unpadded_header_with_escapes_reads() {
-    let header = r#" {"a\u0062":{"dtype":"F32","shape":[],"data_offsets":[0,4]},"__metadata__":null}"#;
-    assert_eq!(from_parts(header, &1.5_f32.to_le_bytes()).unwrap().tensor("ab").unwrap().to_f32().unwrap(), [1.5]);
+    let header =
+        r#" {"a\u0062":{"dtype":"F32","shape":[],"data_offsets":[0,4]},"__metadata__":null}"#;
+    assert_eq!(
+        from_parts(header, &1.5_f32.to_le_bytes()).unwrap().tensor("ab").unwrap().to_f32().unwrap(),
+        [1.5]
+    );
 }
 
 #[test]
 fn bad_offsets_are_refused_with_their_cause() {
     let header = |dtype, offsets| {
-        format!(r#"{{"a":{{"dtype":"U8","shape":[2],"data_offsets":[0,2]}},"b":{{"dtype":"{dtype}","shape":[2],"data_offsets":{offsets}}}}}"#)
+        format!(
+            r#"{{"a":{{"dtype":"U8","shape":[2],"data_offsets":[0,2]}},"b":{{"dtype":"{dtype}","shape":[2],"data_offsets":{offsets}}}}}"#
+        )
     };
     let cases = [
         ("U8", "[1,3]", 3, "\"b\": its offsets overlap"),
@@ -61,7 +82,9 @@ fn bad_offsets_are_refused_with_their_cause() {
         ("Q9", "[2,4]", 4, "\"b\": the type Q9 is unknown"),
     ];
     for (dtype, offsets, len, cause) in cases {
-        let error = from_parts(&header(dtype, offsets), &vec![0; len]).and_then(|model| model.to_f32_tensors()).unwrap_err();
+        let error = from_parts(&header(dtype, offsets), &vec![0; len])
+            .and_then(|model| model.to_f32_tensors())
+            .unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
@@ -69,7 +92,9 @@ fn bad_offsets_are_refused_with_their_cause() {
 #[test]
 fn a_folder_is_the_shards_that_its_index_names_and_the_rest_are_assets() {
     let folder = tempfile::tempdir().unwrap();
-    for (file, name) in [("one.safetensors", "a"), ("two.safetensors", "b"), ("consolidated.safetensors", "c")] {
+    for (file, name) in
+        [("one.safetensors", "a"), ("two.safetensors", "b"), ("consolidated.safetensors", "c")]
+    {
         let tensor = TensorView::new(Dtype::U8, vec![1], name.as_bytes()).unwrap();
         safetensors::serialize_to_file([(name, tensor)], None, &folder.path().join(file)).unwrap();
     }
@@ -81,7 +106,15 @@ fn a_folder_is_the_shards_that_its_index_names_and_the_rest_are_assets() {
     };
     let model = open_with("two.safetensors").unwrap();
     assert_eq!(model.tensors().map(|(name, _)| name).collect::<Vec<_>>(), ["a", "b"]);
-    assert_eq!(model.assets().iter().map(|asset| asset.name()).collect::<Vec<_>>(), ["config.json"]);
-    assert!(open_with("three.safetensors").unwrap_err().to_string().contains("three.safetensors: not found"));
+    assert_eq!(
+        model.assets().iter().map(|asset| asset.name()).collect::<Vec<_>>(),
+        ["config.json"]
+    );
+    assert!(
+        open_with("three.safetensors")
+            .unwrap_err()
+            .to_string()
+            .contains("three.safetensors: not found")
+    );
     assert!(open_with("../two.safetensors").unwrap_err().to_string().contains("outside"));
 }

@@ -145,11 +145,23 @@ impl DType {
     pub fn from_numpy_code(code: &str) -> Option<Self> {
         match code.split_at_checked(1)? {
             ("b", "1") => Some(Self::Bool),
+            ("c", "4") => None,
             (kind @ ("u" | "i" | "f" | "c"), bytes) => {
                 format!("{kind}{}", 8 * u16::from(bytes.parse::<u8>().ok()?)).parse().ok()
             }
             _ => None,
         }
+    }
+
+    /// NumPy's code for the type, without a byte order, if NumPy has the type.
+    ///
+    /// ```
+    /// assert_eq!(tensorhold_tensor::DType::F32.numpy_code().as_deref(), Some("f4"));
+    /// assert_eq!(tensorhold_tensor::DType::BF16.numpy_code(), None);
+    /// ```
+    pub fn numpy_code(self) -> Option<String> {
+        let code = format!("{}{}", &self.name()[..1], self.block_bytes());
+        (Self::from_numpy_code(&code) == Some(self)).then_some(code)
     }
 
     /// The size of `count` elements; `None` for strings, unknown types, a quantized block that is

@@ -47,8 +47,8 @@ pub use limits::Limits;
 pub use load::{decode_bytes, load_all};
 pub use overlap::check_disjoint;
 pub use source::{
-    ByteSource, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader, Window,
-    normalize_path,
+    ByteSource, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader,
+    Window, normalize_path,
 };
 pub use tensor::{StridedSlice, Tensor, checked_shape, element_count, row_major_strides};
 pub use text::{is_printable, printable};

@@ -66,7 +66,11 @@ impl Limits {
     /// Refuses more tensors than [`max_tensors`](Self::max_tensors).
     pub fn check_tensors(&self, count: usize) -> Result<()> {
         if count > self.max_tensors {
-            return Err(Error::limit("the number of tensors", self.max_tensors as u64, "max_tensors"));
+            return Err(Error::limit(
+                "the number of tensors",
+                self.max_tensors as u64,
+                "max_tensors",
+            ));
         }
         Ok(())
     }

@@ -17,7 +17,8 @@ pub fn check_disjoint<'a>(places: impl IntoIterator<Item = (&'a str, Range<u64>)
     places.sort_by_key(|(_, place)| place.start);
     match places.windows(2).find(|pair| pair[1].1.start < pair[0].1.end) {
         Some([(first, _), (second, _)]) => {
-            Err(Error::malformed(format_args!("its offsets overlap those of \"{first}\"")).in_tensor(second))
+            Err(Error::malformed(format_args!("its offsets overlap those of \"{first}\""))
+                .in_tensor(second))
         }
         _ => Ok(()),
     }

@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use tensorhold_tensor::{
-    ByteSource, Chunk, DType, Duplicates, ErrorKind, Region, Result, Tensor, Threads, row_major_strides, write_tensors,
+    ByteSource, Chunk, DType, Duplicates, ErrorKind, Region, Result, Tensor, Threads,
+    row_major_strides, write_tensors,
 };
 
 /// Bytes that must be read by position, as a file's are without a map.
@@ -24,8 +25,14 @@ impl ByteSource for Positioned {
 
 fn noise(dtype: DType, shape: &[usize], is_resident: bool) -> Tensor {
     let size = Tensor::bytes_needed(dtype, shape).unwrap();
-    let bytes: Vec<u8> = (0..size).map(|at| (at.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as u8).collect();
-    Tensor::dense(dtype, shape, if is_resident { bytes.into() } else { Region::new("", Positioned(bytes)) }).unwrap()
+    let bytes: Vec<u8> =
+        (0..size).map(|at| (at.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as u8).collect();
+    Tensor::dense(
+        dtype,
+        shape,
+        if is_resident { bytes.into() } else { Region::new("", Positioned(bytes)) },
+    )
+    .unwrap()
 }
 
 fn bits(tensor: &Tensor) -> Vec<u64> {
@@ -34,7 +41,9 @@ fn bits(tensor: &Tensor) -> Vec<u64> {
 
 fn naive_gather(all: &[u64], shape: &[usize], strides: &[usize], offset: usize) -> Vec<u64> {
     let packed = row_major_strides(shape);
-    let place = |at: usize| (0..shape.len()).map(|axis| at / packed[axis] % shape[axis] * strides[axis]).sum::<usize>();
+    let place = |at: usize| {
+        (0..shape.len()).map(|axis| at / packed[axis] % shape[axis] * strides[axis]).sum::<usize>()
+    };
     (0..shape.iter().product()).map(|at| all[offset + place(at)]).collect()
 }
 
@@ -49,7 +58,9 @@ fn assert_range_matches(tensor: &Tensor, expected: &[u64], ends: [Index; 2]) {
 }
 
 fn dtypes() -> impl Strategy<Value = DType> {
-    select(&[DType::U8, DType::I16, DType::U32, DType::I64, DType::I4, DType::U2, DType::F6E2M3][..])
+    select(
+        &[DType::U8, DType::I16, DType::U32, DType::I64, DType::I4, DType::U2, DType::F6E2M3][..],
+    )
 }
 
 proptest! {
@@ -117,7 +128,9 @@ fn a_view_past_its_storage_is_refused() {
 #[test]
 fn chunks_with_a_gap_or_an_overlap_are_refused() {
     let chunk = |offset| Chunk { offsets: vec![offset], tensor: noise(DType::U8, &[2], true) };
-    let assemble = |offsets: &[usize]| Tensor::chunked(DType::U8, &[4], offsets.iter().copied().map(chunk).collect());
+    let assemble = |offsets: &[usize]| {
+        Tensor::chunked(DType::U8, &[4], offsets.iter().copied().map(chunk).collect())
+    };
     assert!(assemble(&[2, 0]).is_ok());
     for offsets in [&[0][..], &[0, 1], &[0, 0], &[0, 3], &[0, 2, 2], &[]] {
         assert!(assemble(offsets).is_err(), "{offsets:?}");
@@ -158,14 +171,27 @@ fn a_misaligned_tensor_is_read_but_not_borrowed() {
 #[test]
 fn large_jobs_give_the_same_on_any_number_of_threads() {
     let (len, header) = (2_500_001, b"odd");
-    let on = |threads| noise(DType::I16, &[len], true).with_origin("".into(), "".into(), Threads::new(threads));
-    let expected: Vec<f32> = on(1).as_bytes().unwrap().as_chunks().0.iter().map(|&it| i16::from_le_bytes(it).into()).collect();
+    let on = |threads| {
+        noise(DType::I16, &[len], true).with_origin("".into(), "".into(), Threads::new(threads))
+    };
+    let expected: Vec<f32> = on(1)
+        .as_bytes()
+        .unwrap()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&it| i16::from_le_bytes(it).into())
+        .collect();
     assert!(on(3).to_f32().unwrap() == expected);
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    let tensors = [on(3).cast(DType::F32, Default::default()).unwrap(), on(3).rows(0..0).unwrap(), on(3)];
+    let tensors =
+        [on(3).cast(DType::F32, Default::default()).unwrap(), on(3).rows(0..0).unwrap(), on(3)];
     write_tensors(file.as_file(), header, &tensors, &|_| ()).unwrap();
-    assert!(std::fs::read(file.path()).unwrap() == [header, bytemuck::cast_slice(&expected), on(1).as_bytes().unwrap()].concat());
+    assert!(
+        std::fs::read(file.path()).unwrap()
+            == [header, bytemuck::cast_slice(&expected), on(1).as_bytes().unwrap()].concat()
+    );
 }
 
 #[test]

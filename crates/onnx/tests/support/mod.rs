@@ -3,7 +3,9 @@
 #![allow(dead_code, reason = "each test file uses a part")]
 
 use tensorhold_model::Model;
-use tensorhold_onnx_proto::{GraphProto, ModelProto, OperatorSetIdProto, StringStringEntryProto, TensorProto};
+use tensorhold_onnx_proto::{
+    GraphProto, ModelProto, OperatorSetIdProto, StringStringEntryProto, TensorProto,
+};
 use tensorhold_tensor::{Input, Options, Result};
 
 pub const OPSET: &[u8] = b"\x42\x02\x10\x15";
@@ -29,13 +31,19 @@ pub fn file_of(tensors: &[Vec<u8>]) -> Vec<u8> {
 }
 
 pub fn model_of(graph: GraphProto) -> ModelProto {
-    let opset_import = vec![OperatorSetIdProto { domain: Some("ai.onnx".into()), version: Some(21) }];
+    let opset_import =
+        vec![OperatorSetIdProto { domain: Some("ai.onnx".into()), version: Some(21) }];
     ModelProto { ir_version: Some(10), graph: Some(graph), opset_import, ..Default::default() }
 }
 
 /// A tensor with no data.
 pub fn bare(name: &str, data_type: i32, dims: &[i64]) -> TensorProto {
-    TensorProto { name: Some(name.into()), data_type: Some(data_type), dims: dims.to_vec(), ..Default::default() }
+    TensorProto {
+        name: Some(name.into()),
+        data_type: Some(data_type),
+        dims: dims.to_vec(),
+        ..Default::default()
+    }
 }
 
 pub fn floats(name: &str, values: &[f32]) -> TensorProto {
@@ -43,6 +51,13 @@ pub fn floats(name: &str, values: &[f32]) -> TensorProto {
 }
 
 pub fn external(name: &str, dims: &[i64], entries: &[(&str, &str)]) -> TensorProto {
-    let entry = |&(key, value): &(&str, &str)| StringStringEntryProto { key: Some(key.into()), value: Some(value.into()) };
-    TensorProto { data_location: Some(1), external_data: entries.iter().map(entry).collect(), ..bare(name, 1, dims) }
+    let entry = |&(key, value): &(&str, &str)| StringStringEntryProto {
+        key: Some(key.into()),
+        value: Some(value.into()),
+    };
+    TensorProto {
+        data_location: Some(1),
+        external_data: entries.iter().map(entry).collect(),
+        ..bare(name, 1, dims)
+    }
 }

@@ -29,7 +29,9 @@ fn both(first: [u8; 4], second: [u8; 4]) -> [u8; 8] {
 fn signed_rows(out: &mut [f32; 256], parts: impl Fn(usize) -> (f32, [u8; 8], u8)) {
     for (index, out) in groups::<8>(out) {
         let (scale, magnitudes, signs) = parts(index);
-        fill(out, |at| scale * f32::from(magnitudes[at]) * if signs & 1 << at == 0 { 1.0 } else { -1.0 });
+        fill(out, |at| {
+            scale * f32::from(magnitudes[at]) * if signs & 1 << at == 0 { 1.0 } else { -1.0 }
+        });
         std::hint::black_box(());
     }
 }
@@ -53,7 +55,11 @@ pub(super) fn iq2_xxs(block: &[u8; 66], out: &mut [f32; 256]) {
     signed_rows(out, |index| {
         let (group, within) = (2 + index / 4 * 8, index % 4);
         let word = u32_at(block, group + 4);
-        (quarter_scale(scale, (word >> 28) as u8), row(IQ2_XXS, block[group + within], 0), even_signs(word >> (7 * within)))
+        (
+            quarter_scale(scale, (word >> 28) as u8),
+            row(IQ2_XXS, block[group + within], 0),
+            even_signs(word >> (7 * within)),
+        )
     });
 }
 
@@ -62,7 +68,11 @@ pub(super) fn iq2_xs(block: &[u8; 74], out: &mut [f32; 256]) {
     let scale = f16_at(block, 0);
     signed_rows(out, |index| {
         let (low, high) = (block[2 + 2 * index], block[3 + 2 * index]);
-        (quarter_scale(scale, field(&block[66..], 4, index / 2)), row(IQ2_XS, low, high & 1), even_signs((high >> 1).into()))
+        (
+            quarter_scale(scale, field(&block[66..], 4, index / 2)),
+            row(IQ2_XS, low, high & 1),
+            even_signs((high >> 1).into()),
+        )
     });
 }
 
@@ -81,7 +91,11 @@ pub(super) fn iq3_xxs(block: &[u8; 98], out: &mut [f32; 256]) {
     signed_rows(out, |index| {
         let word = u32_at(block, 66 + index / 4 * 4);
         let half = |half: usize| row(IQ3_XXS, block[2 + 2 * index + half], 0);
-        (scale * (0.5 + (word >> 28) as f32) * 0.5, both(half(0), half(1)), even_signs(word >> (7 * (index % 4))))
+        (
+            scale * (0.5 + (word >> 28) as f32) * 0.5,
+            both(half(0), half(1)),
+            even_signs(word >> (7 * (index % 4))),
+        )
     });
 }
 
@@ -89,8 +103,14 @@ pub(super) fn iq3_xxs(block: &[u8; 98], out: &mut [f32; 256]) {
 pub(super) fn iq3_s(block: &[u8; 110], out: &mut [f32; 256]) {
     let scale = f16_at(block, 0);
     signed_rows(out, |index| {
-        let half = |half: usize| row(IQ3_S, block[2 + 2 * index + half], field(&block[66..], 1, 2 * index + half));
-        (odd_scale(scale, field(&block[106..], 4, index / 4).into()), both(half(0), half(1)), block[74 + index])
+        let half = |half: usize| {
+            row(IQ3_S, block[2 + 2 * index + half], field(&block[66..], 1, 2 * index + half))
+        };
+        (
+            odd_scale(scale, field(&block[106..], 4, index / 4).into()),
+            both(half(0), half(1)),
+            block[74 + index],
+        )
     });
 }
 
@@ -104,7 +124,9 @@ fn odd_scale(scale: f32, code: u16) -> f32 {
 fn shifted_rows(out: &mut [f32; 256], parts: impl Fn(usize) -> (f32, [u8; 8], bool)) {
     for (index, out) in groups::<8>(out) {
         let (scale, digits, is_down) = parts(index);
-        fill(out, |at| scale * (f32::from(digits[at] as i8) + if is_down { -0.125 } else { 0.125 }));
+        fill(out, |at| {
+            scale * (f32::from(digits[at] as i8) + if is_down { -0.125 } else { 0.125 })
+        });
         std::hint::black_box(());
     }
 }
@@ -114,7 +136,11 @@ pub(super) fn iq1_s(block: &[u8; 50], out: &mut [f32; 256]) {
     let scale = f16_at(block, 0);
     shifted_rows(out, |index| {
         let word = u16_at(block, 34 + index / 4 * 2);
-        (odd_scale(scale, word >> 12 & 7), row(IQ1, block[2 + index], (word >> (3 * (index % 4)) & 7) as u8), word >> 15 == 1)
+        (
+            odd_scale(scale, word >> 12 & 7),
+            row(IQ1, block[2 + index], (word >> (3 * (index % 4)) & 7) as u8),
+            word >> 15 == 1,
+        )
     });
 }
 
@@ -125,6 +151,10 @@ pub(super) fn iq1_m(block: &[u8; 56], out: &mut [f32; 256]) {
     let scale = widen_f16((0..4).fold(0, |bits, index| bits | word(index) >> 12 << (4 * index)));
     shifted_rows(out, |index| {
         let nibble = field(&block[32..], 4, index);
-        (odd_scale(scale, word(index / 8) >> (3 * (index / 2 % 4)) & 7), row(IQ1, block[index], nibble & 7), nibble >= 8)
+        (
+            odd_scale(scale, word(index / 8) >> (3 * (index / 2 % 4)) & 7),
+            row(IQ1, block[index], nibble & 7),
+            nibble >= 8,
+        )
     });
 }

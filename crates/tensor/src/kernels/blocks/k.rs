@@ -5,7 +5,11 @@ use super::{IQ4_STEPS, centered, each, f16_at, field, fill, groups, plane, u32_a
 
 /// Fills `out` in groups of 16, from the codes of each 32 elements and each group's own formula.
 #[inline(always)]
-fn in_sixteens<F: Fn(u8) -> f32>(out: &mut [f32; 256], codes: impl Fn(usize) -> [u8; 32], formula: impl Fn(usize) -> F) {
+fn in_sixteens<F: Fn(u8) -> f32>(
+    out: &mut [f32; 256],
+    codes: impl Fn(usize) -> [u8; 32],
+    formula: impl Fn(usize) -> F,
+) {
     for (pair, out) in groups::<32>(out) {
         let codes = codes(pair);
         for (half, out) in groups::<16>(out) {
@@ -27,7 +31,8 @@ pub(super) fn q2_k(block: &[u8; 84], out: &mut [f32; 256]) {
         out,
         |pair| plane(&block[16..], 2, pair),
         |group| {
-            let (scale, offset) = (scale * f32::from(block[group] & 15), offset * f32::from(block[group] >> 4));
+            let (scale, offset) =
+                (scale * f32::from(block[group] & 15), offset * f32::from(block[group] >> 4));
             move |code| scale * f32::from(code) - offset
         },
     );
@@ -40,7 +45,10 @@ pub(super) fn q3_k(block: &[u8; 110], out: &mut [f32; 256]) {
         out,
         |pair| joined(plane(&block[32..], 2, pair), plane(block, 1, pair), 2),
         |group| {
-            let (low, high) = (block[96 + group % 8] >> (group / 8 * 4) & 15, block[104 + group % 4] >> (group / 4 * 2) & 3);
+            let (low, high) = (
+                block[96 + group % 8] >> (group / 8 * 4) & 15,
+                block[104 + group % 4] >> (group / 4 * 2) & 3,
+            );
             let scale = scale * centered(low | high << 4, 32);
             move |code| scale * centered(code, 4)
         },
@@ -56,7 +64,8 @@ fn with_offsets(block: &[u8], out: &mut [f32; 256], codes: impl Fn(usize) -> [u8
             ..4 => packed[4 * which + group] & 63,
             _ => packed[4 + group] >> (4 * which) & 15 | packed[4 * which + group - 4] >> 6 << 4,
         };
-        let (scale, offset, codes) = (scale * f32::from(six_bits(0)), offset * f32::from(six_bits(1)), codes(group));
+        let (scale, offset, codes) =
+            (scale * f32::from(six_bits(0)), offset * f32::from(six_bits(1)), codes(group));
         fill(out, |at| scale * f32::from(codes[at]) - offset);
     }
 }
@@ -68,7 +77,9 @@ pub(super) fn q4_k(block: &[u8; 144], out: &mut [f32; 256]) {
 
 #[inline(always)]
 pub(super) fn q5_k(block: &[u8; 176], out: &mut [f32; 256]) {
-    with_offsets(block, out, |group| joined(plane(&block[48..], 4, group), plane(&block[16..], 1, group), 4));
+    with_offsets(block, out, |group| {
+        joined(plane(&block[48..], 4, group), plane(&block[16..], 1, group), 4)
+    });
 }
 
 #[inline(always)]
@@ -77,7 +88,13 @@ pub(super) fn q6_k(block: &[u8; 210], out: &mut [f32; 256]) {
     in_sixteens(
         out,
         // The low bits are in planes of 64, which is two pairs of groups.
-        |pair| joined(plane(&block[pair / 4 * 64 + pair % 2 * 32..], 4, pair / 2 % 2), plane(&block[128..], 2, pair), 4),
+        |pair| {
+            joined(
+                plane(&block[pair / 4 * 64 + pair % 2 * 32..], 4, pair / 2 % 2),
+                plane(&block[128..], 2, pair),
+                4,
+            )
+        },
         |group| {
             let scale = scale * f32::from(block[192 + group] as i8);
             move |code| scale * centered(code, 32)

@@ -58,7 +58,8 @@ pub(super) fn dequantize(dtype: DType, bytes: &[u8], out: &mut [f32]) {
 }
 
 /// The uneven steps of `iq4_nl` and `iq4_xs`.
-const IQ4_STEPS: [i8; 16] = [-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113];
+const IQ4_STEPS: [i8; 16] =
+    [-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113];
 
 #[inline(always)]
 fn u16_at(bytes: &[u8], at: usize) -> u16 {

@@ -9,7 +9,11 @@ const DOUBLED_FP4: [i8; 16] = [0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -
 
 /// Fills `out` from the low nibbles of `RUN` bytes, and then the high ones. `value` gets each one's index too.
 #[inline(always)]
-pub(super) fn nibbles<const RUN: usize>(bytes: &[u8], out: &mut [f32], value: impl Fn(u8, usize) -> f32) {
+pub(super) fn nibbles<const RUN: usize>(
+    bytes: &[u8],
+    out: &mut [f32],
+    value: impl Fn(u8, usize) -> f32,
+) {
     for (half, out) in groups::<RUN>(out) {
         let codes = plane::<RUN>(bytes, 4, half);
         fill(out, |at| value(codes[at], half * RUN + at));
@@ -47,13 +51,17 @@ fn with_fifth_bit(code: u8, fifth_bits: u32, at: usize) -> u8 {
 #[inline(always)]
 pub(super) fn q5_0(block: &[u8; 22], out: &mut [f32; 32]) {
     let (scale, fifth_bits) = (f16_at(block, 0), u32_at(block, 2));
-    nibbles::<16>(&block[6..], out, |code, at| scale * centered(with_fifth_bit(code, fifth_bits, at), 16));
+    nibbles::<16>(&block[6..], out, |code, at| {
+        scale * centered(with_fifth_bit(code, fifth_bits, at), 16)
+    });
 }
 
 #[inline(always)]
 pub(super) fn q5_1(block: &[u8; 24], out: &mut [f32; 32]) {
     let (scale, offset, fifth_bits) = (f16_at(block, 0), f16_at(block, 2), u32_at(block, 4));
-    nibbles::<16>(&block[8..], out, |code, at| scale * f32::from(with_fifth_bit(code, fifth_bits, at)) + offset);
+    nibbles::<16>(&block[8..], out, |code, at| {
+        scale * f32::from(with_fifth_bit(code, fifth_bits, at)) + offset
+    });
 }
 
 #[inline(always)]
@@ -69,7 +77,12 @@ pub(super) fn q8_1(block: &[u8; 36], out: &mut [f32; 32]) {
 
 /// Fills `out` with `scale` times the step that each nibble picks.
 #[inline(always)]
-pub(super) fn stepped<const RUN: usize>(scale: f32, steps: &[i8; 16], bytes: &[u8], out: &mut [f32]) {
+pub(super) fn stepped<const RUN: usize>(
+    scale: f32,
+    steps: &[i8; 16],
+    bytes: &[u8],
+    out: &mut [f32],
+) {
     let mut scaled = [0.0; 16];
     fill(&mut scaled, |code| scale * f32::from(steps[code]));
     nibbles::<RUN>(bytes, out, |code, _| scaled[usize::from(code)]);
@@ -102,9 +115,13 @@ pub(super) fn nvfp4(block: &[u8; 36], out: &mut [f32; 64]) {
 #[inline(always)]
 pub(super) fn tq1_0(block: &[u8; 54], out: &mut [f32; 256]) {
     let scale = f16_at(block, 52);
-    for (bytes, place) in [(&block[..32], 0..160), (&block[32..48], 160..240), (&block[48..52], 240..256)] {
+    for (bytes, place) in
+        [(&block[..32], 0..160), (&block[32..48], 160..240), (&block[48..52], 240..256)]
+    {
         for (out, power) in out[place].chunks_exact_mut(bytes.len()).zip([1, 3, 9, 27, 81]) {
-            fill(out, |at| scale * centered(((u16::from(bytes[at].wrapping_mul(power)) * 3) >> 8) as u8, 1));
+            fill(out, |at| {
+                scale * centered(((u16::from(bytes[at].wrapping_mul(power)) * 3) >> 8) as u8, 1)
+            });
         }
     }
 }
