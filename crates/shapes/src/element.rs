@@ -122,7 +122,8 @@ impl Element {
                 let scaled = whole(real * MAX_DENOMINATOR as f64)?;
                 let spare = scaled.trailing_zeros();
                 let (numerator, denominator) = (scaled >> spare, MAX_DENOMINATOR >> spare);
-                (numerator.abs() <= MAX_NUMERATOR).then(|| Ratio { numerator: numerator.into(), denominator: denominator.into() })
+                (numerator.abs() <= MAX_NUMERATOR)
+                    .then(|| Ratio { numerator: numerator.into(), denominator: denominator.into() })
             }
         }
     }
@@ -189,7 +190,7 @@ impl Element {
                 }
             }
             (Element::Unknown, _) | (_, Element::Unknown) => Element::Unknown,
-(Element::Integer(a), Element::Integer(b)) => {
+            (Element::Integer(a), Element::Integer(b)) => {
                 on_integers(operation, a, b, solver).into()
             }
             _ => match (self.to_f64(), other.to_f64()) {

@@ -1,7 +1,6 @@
 //! `tensorhold shapes`.
 
-use std::collections::BTreeMap;
-use std::fmt::Write as _;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -19,6 +18,9 @@ const ERRORS_SHOWN: usize = 20;
 
 /// A longer name pushes its own row out of line, and not every row.
 const WIDEST_NAME: usize = 64;
+
+/// Shapes repeat from layer to layer, so the text of the last few is kept.
+const RECENT_SHAPES: usize = 8;
 
 /// Infer the type and shape of every value in a graph
 #[derive(clap::Args)]
@@ -90,6 +92,8 @@ impl Shapes {
                 format_args!("{} more, which --json lists", errors.len() - ERRORS_SHOWN),
             );
         }
+        // The process is about to end, and freeing the shapes one by one takes time.
+        std::mem::forget(inference);
         Ok(if errors.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
@@ -118,9 +122,9 @@ impl<'a> Inferred<'a> {
         title: &str,
         values: impl Iterator<Item = Value<'a>>,
     ) -> io::Result<()> {
-        let mut table = Table::new("lll");
+        let mut table = Table::new("ll");
         values.for_each(|value| {
-            table.row(["", value.name(), &self.inference.fact(value).to_string()])
+            table.row([format!("  {}", value.name()), self.inference.fact(value).to_string()])
         });
         writeln!(out, "{title}")?;
         table.write(out)?;
@@ -140,7 +144,7 @@ impl<'a> Inferred<'a> {
             .unwrap_or(0)
             .min(WIDEST_NAME);
         let padding = " ".repeat(WIDEST_NAME + 2);
-        let (mut shown, mut text) = (None, String::new());
+        let mut recent: VecDeque<(&Fact, String)> = VecDeque::new();
         writeln!(out, "Nodes")?;
         for node in nodes {
             for (position, (name, fact)) in self.inference.outputs(node).enumerate() {
@@ -152,11 +156,17 @@ impl<'a> Inferred<'a> {
                         &padding.as_bytes()[..2 + width.saturating_sub(cell.chars().count())],
                     )?;
                 }
-                if shown.replace(fact) != Some(fact) {
-                    text.clear();
-                    write!(text, "{fact}").map_err(io::Error::other)?;
-                }
-                writeln!(out, "{}", printable(&text))?;
+                let alike = |other: &Fact| {
+                    other.dtype() == fact.dtype()
+                        && other.shape() == fact.shape()
+                        && other.container() == fact.container()
+                };
+                let at = recent.iter().position(|(other, _)| alike(other)).unwrap_or_else(|| {
+                    recent.truncate(RECENT_SHAPES);
+                    recent.push_front((fact, format!("{}\n", printable(&fact.to_string()))));
+                    0
+                });
+                out.write_all(recent[at].1.as_bytes())?;
             }
         }
         writeln!(out)
@@ -166,11 +176,12 @@ impl<'a> Inferred<'a> {
         let (mut all, mut resolved) = (0, 0);
         let mut losses = BTreeMap::new();
         for node in self.graph.nodes() {
+            let unresolved = all - resolved;
             for (_, fact) in self.inference.outputs(node) {
                 all += 1;
                 resolved += usize::from(fact.is_resolved());
             }
-            if self.inference.lost_track_at(node) {
+            if all - resolved > unresolved && self.inference.lost_track_at(node) {
                 losses.entry(node.op_type()).or_insert((0, node)).0 += 1;
             }
         }
@@ -185,14 +196,13 @@ impl<'a> Inferred<'a> {
         }
         let mut losses: Vec<_> = losses.into_values().collect();
         losses.sort_by_key(|(_, first)| first.index());
-        let mut table = Table::new("llrl");
+        let mut table = Table::new("lrl");
         for (count, first) in losses {
             let name = first.output_names().find(|name| !name.is_empty()).unwrap_or_default();
             table.row([
-                "",
-                first.op_type(),
-                &terminal::counted(count, "node"),
-                &format!("first at {name}"),
+                format!("  {}", first.op_type()),
+                terminal::counted(count, "node"),
+                format!("first at {name}"),
             ]);
         }
         writeln!(out, "\nLost track at")?;
