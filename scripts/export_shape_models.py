@@ -79,7 +79,12 @@ class VisionTransformer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         config = transformers.AutoConfig.for_model(
-            "vit", hidden_size=32, intermediate_size=48, num_hidden_layers=2, num_attention_heads=4, image_size=64
+            "vit",
+            hidden_size=32,
+            intermediate_size=48,
+            num_hidden_layers=2,
+            num_attention_heads=4,
+            image_size=64,
         )
         self.model = transformers.AutoModel.from_config(config)
 
@@ -124,7 +129,9 @@ class Detector(nn.Module):
 
 
 def on_images(module: nn.Module) -> Case:
-    return Case(module, {"image": torch.rand(2, 3, 80, 112)}, {"image": {0: "batch", 2: "height", 3: "width"}})
+    return Case(
+        module, {"image": torch.rand(2, 3, 80, 112)}, {"image": {0: "batch", 2: "height", 3: "width"}}
+    )
 
 
 def faster_rcnn() -> Case:
@@ -157,7 +164,9 @@ def main() -> int:
             path = folder / f"{name}_{exporter}.onnx"
             try:
                 arguments = tuple(case.inputs.values())
-                torch.onnx.export(case.module.eval(), arguments, path, input_names=list(case.inputs), **options)
+                torch.onnx.export(
+                    case.module.eval(), arguments, path, input_names=list(case.inputs), **options
+                )
             except Exception as error:
                 failures += 1
                 print(f"FAILED {path.name}: {error}", file=sys.stderr)

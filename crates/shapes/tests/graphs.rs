@@ -124,7 +124,7 @@ fn a_branch_gives_what_both_sides_share_and_teaches_nothing() {
 }
 
 #[test]
-fn a_loop_forgets_the_sizes_that_change() {
+fn a_loop_works_out_steady_growth_and_forgets_other_changes() {
     let mut builder = build("in x: n,4; count = Size x");
     let body = subgraph(
         "in i; in go; in a; in b; grown = Concat a x axis=0; out go; out grown; out a; out x",
@@ -142,8 +142,24 @@ fn a_loop_forgets_the_sizes_that_change() {
     let graph = builder.finish().unwrap();
     assert_eq!(
         ["a1", "b1", "all"].map(|name| fact(&graph, name)),
-        ["f32[?1, 4]", "f32[?2, 4]", "f32[4*n, n, 4]"]
+        ["f32[4*n*n + n, 4]", "f32[?1, 4]", "f32[4*n, n, 4]"]
     );
+}
+
+#[test]
+fn a_loop_can_collect_a_sequence() {
+    let mut builder = build(
+        "in x: n; count = Size x; none = SequenceEmpty; y = ConcatFromSequence all axis=0 new_axis=1",
+    );
+    let body = subgraph("in i; in go; in some; more = SequenceInsert some x; out go; out more");
+    builder
+        .node("Loop")
+        .input("count")
+        .input("")
+        .input("none")
+        .output("all")
+        .attribute("body", body);
+    assert_eq!(fact(&builder.finish().unwrap(), "y"), "f32[n, n]");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::engine::Runs;
 use crate::error::ensure;
 use crate::join::Join;
 use crate::rules::{Outputs, check};
-use crate::{Context, Fact, Fault, Shape};
+use crate::{Container, Context, Fact, Fault, Shape};
 
 /// After so many rounds, a loop's variables are taken to be anything.
 const MAX_ROUNDS: usize = 8;
@@ -37,14 +37,15 @@ pub fn branch(cx: &Context) -> Outputs {
 }
 
 /// Infers `body` until its variables, which start as `state`, cover every iteration. They come after the
-/// inputs `before`, and ahead of those `after`. Gives the variables and the body's further outputs.
+/// inputs `before`, and ahead of those `after`. Gives the variables before and after an iteration,
+/// and the body's further outputs.
 fn settle(
     cx: &Context,
     before: &[Fact],
     mut state: Vec<Fact>,
     after: &[Fact],
     runs: Runs,
-) -> Result<[Vec<Fact>; 2], Fault> {
+) -> Result<[Vec<Fact>; 3], Fault> {
     let mut join = Join::default();
     for round in 1.. {
         let mut next = cx.subgraph("body", [before, &state, after].concat(), runs)?;
@@ -54,7 +55,7 @@ fn settle(
             state.iter().zip(&next).map(|(now, next)| join.facts(now, next)).collect();
         if widened == state || round > MAX_ROUNDS {
             // An unknown of the body stands for one iteration's size, and no longer for a variable's.
-            return Ok([state, further.iter().map(Fact::refreshed).collect()]);
+            return Ok([state, next, further.iter().map(Fact::refreshed).collect()]);
         }
         state = if round < MAX_ROUNDS { widened } else { vec![Fact::UNKNOWN; state.len()] };
     }
@@ -79,6 +80,27 @@ fn unstacked(fact: &Fact, axis: i64) -> Result<(Fact, Dim), Fault> {
     Ok((Fact::tensor(fact.dtype, dims), length))
 }
 
+/// A variable at the end of a loop, from its first value and its values before and after any iteration.
+/// A size that grows by the same amount each time is worked out.
+fn extrapolated([first, before, after]: [&Fact; 3], iterations: &Dim) -> Option<Fact> {
+    let last = |first: &Dim, before: &Dim, after: &Dim| match after - before {
+        step if step.is_resolved() => first + step * iterations,
+        _ => before.clone(),
+    };
+    if let Some(Container::Sequence { item, length, .. }) = before.container() {
+        let length_of = |fact: &Fact| match fact.container()? {
+            Container::Sequence { length, .. } => Some(length.clone()),
+            _ => None,
+        };
+        let length = last(&length_of(first)?, length, &length_of(after)?);
+        return Some(Container::Sequence { item: item.clone(), length, items: None }.into());
+    }
+    let sizes = first.shape.dims()?.iter().zip(before.shape.dims()?).zip(after.shape.dims()?);
+    Some(before.reshaped(
+        sizes.map(|((first, before), after)| last(first, before, after)).collect::<Shape>(),
+    ))
+}
+
 pub fn repeat(cx: &Context) -> Outputs {
     let limit = cx
         .optional(0)
@@ -87,15 +109,20 @@ pub fn repeat(cx: &Context) -> Outputs {
     let go_on =
         cx.optional(1).cloned().unwrap_or_else(|| Fact::of_scalar(true).typed(Some(DType::Bool)));
     let never = limit == Some(0.into()) || go_on.only_value().to_bool() == Some(false);
-    let state =
+    let first: Vec<Fact> =
         [go_on].into_iter().chain(cx.inputs(2..cx.input_count())?.into_iter().cloned()).collect();
     let counter = Fact::of_scalar(Element::Unknown).typed(Some(DType::I64));
-    let [mut outputs, collected] =
-        settle(cx, &[counter], state, &[], if never { Runs::Never } else { Runs::Maybe })?;
+    let [state, next, collected] =
+        settle(cx, &[counter], first.clone(), &[], if never { Runs::Never } else { Runs::Maybe })?;
     // onnxruntime heeds the body's condition even where the specification says to ignore it.
-    let runs_to_limit = outputs.remove(0).only_value().to_bool() == Some(true);
+    let runs_to_limit = state[0].only_value().to_bool() == Some(true);
     let iterations =
         if never { 0.into() } else { limit.filter(|_| runs_to_limit).unwrap_or_else(Dim::unknown) };
+    let last = |index: usize| {
+        extrapolated([&first[index], &state[index], &next[index]], &iterations)
+            .unwrap_or_else(|| state[index].clone())
+    };
+    let mut outputs: Vec<Fact> = (1..state.len()).map(last).collect();
     for each in &collected {
         // With no iteration to look at, runtimes make up the other sizes.
         let each = if never { each.reshaped(Shape::unranked()) } else { each.clone() };
@@ -131,7 +158,7 @@ fn scan_over(cx: &Context, mut state: Vec<Fact>) -> Outputs {
         entries.push(entry);
     }
     let steps = steps.unwrap_or_else(Dim::unknown);
-    let [mut outputs, collected] = settle(cx, &[], state, &entries, Runs::Maybe)?;
+    let [mut outputs, _, collected] = settle(cx, &[], state, &entries, Runs::Maybe)?;
     for (index, each) in collected.iter().enumerate() {
         outputs.push(stacked(each, axis("scan_output_axes", index), &steps)?);
     }
