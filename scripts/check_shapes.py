@@ -58,6 +58,9 @@ def feeds_for(model: onnx.ModelProto, sizes: dict[str, int], seed: int) -> dict[
             data = np.full(shape, max(sizes.values()))
         elif dtype.kind == "i":
             data = random.integers(1, 90, shape)
+        elif value.name == "scales" and seed == 2:
+            # Only strong noise reaches the masked branches of Piper's splines. The audio is kept short.
+            data = np.array([0.7, 1e-4, 6.0])
         elif value.name == "image":
             data = random.normal(0, 10.0**seed, shape)
         else:
