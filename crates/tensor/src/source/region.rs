@@ -35,6 +35,7 @@ enum Backing {
     Memory(Bytes),
     Positioned(Box<dyn ByteSource>),
     Lazy(OnceLock<Result<Region>>, Box<dyn Fn() -> Result<Region> + Send + Sync>),
+    Guarded(Region, Box<dyn Fn() -> Result<()> + Send + Sync>),
 }
 
 /// What a region comes down to once every lazy step is taken.
@@ -68,6 +69,12 @@ impl Region {
         )
     }
 
+    /// The same bytes, given out only if `check` passes. It is called before every access, on the
+    /// reading thread, so it should remember its outcome.
+    pub fn guarded(&self, check: impl Fn() -> Result<()> + Send + Sync + 'static) -> Self {
+        Self::whole(self.name(), self.len, Backing::Guarded(self.clone(), Box::new(check)))
+    }
+
     /// A region of `len` bytes that gives `error` whenever it is read.
     pub fn failing(len: u64, error: Error) -> Self {
         Self::whole(
@@ -96,6 +103,7 @@ impl Region {
     pub fn fault(&self) -> Option<&Error> {
         match &self.source.backing {
             Backing::Lazy(outcome, _) => outcome.get()?.as_ref().map_or_else(Some, Region::fault),
+            Backing::Guarded(inner, _) => inner.fault(),
             _ => None,
         }
     }
@@ -209,6 +217,10 @@ impl Region {
             Backing::Memory(bytes) => Ok((Resolved::Memory(bytes), self.offset)),
             Backing::Positioned(source) => {
                 Ok((Resolved::Positioned(&**source, self.name()), self.offset))
+            }
+            Backing::Guarded(inner, check) => {
+                let (resolved, base) = check().and_then(|()| inner.resolve())?;
+                Ok((resolved, base + self.offset))
             }
             Backing::Lazy(outcome, find) => {
                 let (resolved, base) =
