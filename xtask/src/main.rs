@@ -1,5 +1,6 @@
 //! Maintenance tasks, run as `cargo xtask TASK`.
 
+mod field_names;
 mod field_numbers;
 mod regen_proto;
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use prost_build::Module;
 use prost_types::FileDescriptorSet;
 
-use crate::field_numbers;
+use crate::{field_names, field_numbers};
 
 /// A schema and the files made from it.
 struct Schema {
@@ -22,18 +22,29 @@ enum Output {
     Bindings { shared_bytes: &'static [&'static str] },
     /// A constant for each field's number.
     FieldNumbers,
+    /// Tables from the names of fields and enum values to their numbers.
+    FieldNames,
 }
 
-const SCHEMAS: &[Schema] = &[Schema {
-    file: "onnx.proto",
-    outputs: &[
-        (
-            "crates/onnx-proto/src/generated/bindings.rs",
-            Output::Bindings { shared_bytes: &[".onnx.TensorProto.raw_data"] },
-        ),
-        ("crates/onnx-proto/src/generated/fields.rs", Output::FieldNumbers),
-    ],
-}];
+const SCHEMAS: &[Schema] = &[
+    Schema {
+        file: "onnx.proto",
+        outputs: &[
+            (
+                "crates/onnx-proto/src/generated/bindings.rs",
+                Output::Bindings { shared_bytes: &[".onnx.TensorProto.raw_data"] },
+            ),
+            ("crates/onnx-proto/src/generated/fields.rs", Output::FieldNumbers),
+        ],
+    },
+    Schema {
+        file: "tensorflow.proto",
+        outputs: &[
+            ("crates/tensorflow/src/generated/fields.rs", Output::FieldNumbers),
+            ("crates/tensorflow/src/generated/names.rs", Output::FieldNames),
+        ],
+    },
+];
 
 /// Writes every generated file that is absent or stale.
 pub fn write(root: &Path) -> Result<()> {
@@ -64,6 +75,7 @@ fn stale_files(root: &Path) -> Result<Vec<(&'static str, String)>> {
             let code = match output {
                 Output::Bindings { shared_bytes } => bindings(&descriptor, shared_bytes)?,
                 Output::FieldNumbers => field_numbers::generate(&descriptor),
+                Output::FieldNames => field_names::generate(&descriptor),
             };
             let text = format!(
                 "// @generated from proto/{file} by `cargo xtask regen-proto`. Do not edit.\n{code}"
