@@ -28,6 +28,8 @@ const OTHER_KINDS: &[(usize, &[u8], &str)] = &[
 pub(crate) fn identify(file: &Region, name: &str) -> Result<Format> {
     let (head, hint) = (file.head(HEAD).to_bytes()?, format_by_name(name));
     match &head[..] {
+        // Its first values could spell any signature.
+        _ if is_tensorflow_shard(name) => return Ok(Format::TensorFlow),
         [b'G', b'G', b'U', b'F', ..] => return Ok(Format::Gguf),
         [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => return Ok(Format::NumPy),
         // Before the short signatures, which a header's length could spell.
@@ -60,7 +62,7 @@ pub(crate) fn identify(file: &Region, name: &str) -> Result<Format> {
     if let Some(format) = protobuf::identify(file, hint)? {
         return Ok(format);
     }
-    if tail(file, 8)? == TENSORFLOW_TABLE_END || is_tensorflow_shard(name) {
+    if tail(file, 8)? == TENSORFLOW_TABLE_END || is_cut_tensorflow_index(&head, hint) {
         return Ok(Format::TensorFlow);
     }
     Err(not_a_model(match hint {
@@ -147,8 +149,15 @@ fn index(file: &Region) -> Result<Format> {
 }
 
 fn is_tensorflow_text(file: &Region) -> Result<bool> {
-    const FIRST_FIELDS: [&str; 5] =
-        ["node", "library", "versions", "saved_model_schema_version", "meta_graphs"];
+    const FIRST_FIELDS: [&str; 7] = [
+        "node",
+        "library",
+        "versions",
+        "saved_model_schema_version",
+        "meta_graphs",
+        "meta_info_def",
+        "graph_def",
+    ];
     let head = file.head(WIDER_LOOK).to_bytes()?;
     let text = String::from_utf8_lossy(&head);
     let mut lines = text
@@ -164,5 +173,12 @@ fn is_tensorflow_text(file: &Region) -> Result<bool> {
 
 /// A checkpoint's data is bare bytes, so only the name tells.
 fn is_tensorflow_shard(name: &str) -> bool {
-    name.rsplit_once(".data-").is_some_and(|(_, numbers)| numbers.contains("-of-"))
+    let name = name.to_ascii_lowercase();
+    let numbers = name.rsplit_once(".data-").and_then(|(_, numbers)| numbers.split_once("-of-"));
+    numbers.is_some_and(|(shard, count)| shard.parse::<u32>().and(count.parse::<u32>()).is_ok())
+}
+
+/// An index starts with an empty key, whose value starts with the number of shards.
+fn is_cut_tensorflow_index(head: &[u8], hint: Option<Format>) -> bool {
+    hint == Some(Format::TensorFlow) && matches!(head, [0, 0, _, 8, ..])
 }

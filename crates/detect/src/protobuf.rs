@@ -2,7 +2,7 @@
 
 use tensorhold_model::Format;
 use tensorhold_tensor::{ErrorKind, Region, Result};
-use tensorhold_wire::{Field, Wire};
+use tensorhold_wire::{Field, Span, Wire};
 
 /// A model's own fields come within this many, however many properties or nodes follow.
 const MOST_FIELDS: usize = 100_000;
@@ -36,7 +36,10 @@ pub(crate) fn identify(file: &Region, hint: Option<Format>) -> Result<Option<For
         };
         match (field.number, field.int()) {
             (FIRST, Ok(number)) => version = Some(number),
-            (FIRST, Err(_)) => return Ok(is_node(&mut wire, &field).then_some(Format::TensorFlow)),
+            (FIRST, Err(_)) => {
+                let is_graph = is_node(&mut wire, &field) || is_graph_next(&mut wire, message);
+                return Ok(is_graph.then_some(Format::TensorFlow));
+            }
             // A bare ONNX tensor has its element type here.
             (SECOND, Ok(_)) => return Ok(None),
             (ONNX_GRAPH, Err(_)) if field.span().is_ok() => return Ok(Some(Format::Onnx)),
@@ -64,6 +67,13 @@ pub(crate) fn identify(file: &Region, hint: Option<Format>) -> Result<Option<For
         }
         _ => None,
     })
+}
+
+/// Whether a GraphDef comes next, as it does in a checkpoint's `.meta` file.
+fn is_graph_next(wire: &mut Wire, mut rest: Span) -> bool {
+    let graph = wire.next(&mut rest).ok().flatten().filter(|field| field.number == SECOND);
+    let first = graph.and_then(|graph| wire.next(&mut graph.span().ok()?).ok()?);
+    first.is_some_and(|first| is_node(wire, &first))
 }
 
 /// Whether the field is a TensorFlow node: a message of texts and messages, with an operator's name.

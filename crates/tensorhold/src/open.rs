@@ -68,9 +68,12 @@ impl OpenOptions {
         self
     }
 
-    /// Opens a file or a folder.
+    /// Opens a file, a folder, or a TensorFlow checkpoint by its prefix.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
-        read(Input::open(path, &self.0)?)
+        let (path, mut index) = (path.as_ref(), path.as_ref().as_os_str().to_owned());
+        index.push(".index");
+        let is_prefix = !path.exists() && Path::new(&index).is_file();
+        read(Input::open(if is_prefix { index.as_ref() } else { path }, &self.0)?)
     }
 
     /// Opens a file's bytes, without copying them. Files beside it, such as external data, are out of reach.
@@ -94,6 +97,9 @@ fn read(input: Input) -> Result<Model> {
         Format::Gguf => tensorhold_gguf::read(&input),
         #[cfg(feature = "numpy")]
         Format::NumPy => tensorhold_numpy::read(&input),
+        #[cfg(feature = "tensorflow")]
+        Format::TensorFlow => tensorhold_tensorflow::read(&input),
+        #[allow(unreachable_patterns, reason = "it is reached when a feature is off")]
         _ => {
             let cause = format!(
                 "this is a {format} model, which needs tensorhold's cargo feature \"{}\"",
