@@ -72,7 +72,7 @@ impl Lowering<'_> {
     fn main_graph(&mut self, document: &Document) -> Result<GraphBuilder> {
         let mut graph = GraphBuilder::new(Dialect::TensorFlow, self.opsets.clone());
         let nodes = self.read_nodes(document.graph, graph_def::NODE)?;
-        for node in nodes.iter().filter(|node| node.op.starts_with("Placeholder")) {
+        for node in nodes.iter().filter(|it| matches!(&*it.op, "Placeholder" | "PlaceholderV2")) {
             let value = format!("{}:0", node.name);
             graph.declare(&value, node.placeholder_type(document.producer));
             graph.input(value);
