@@ -64,6 +64,10 @@ impl ByteSource for Deflated {
         self.size
     }
 
+    fn is_stream(&self) -> bool {
+        true
+    }
+
     fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
         if offset <= NEAR_START
             && self.inflated_at.get().is_none()

@@ -1,6 +1,8 @@
 //! The arguments that several commands share.
 
+use std::num::ParseIntError;
 use std::path::Path;
+use std::str::FromStr;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -41,6 +43,41 @@ impl Reading {
     }
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Bare arrays")]
+pub struct Bare {
+    /// Read a file such as output.bin as a bare little-endian array of this type
+    #[arg(long, value_name = "TYPE")]
+    dtype: Option<DType>,
+    /// That array's shape [default: as long as the file]
+    #[arg(long, value_name = "16x256", requires = "dtype")]
+    shape: Option<Sizes>,
+}
+
+impl Bare {
+    /// Opens a bare array if a type is given, unless the file's name is that of a model.
+    pub fn open(&self, reading: &Reading, path: &Path) -> Result<Model> {
+        let is_bin = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
+        let is_model = path.is_dir() || (!is_bin && tensorhold::format_by_name(&path.to_string_lossy()).is_some());
+        match self.dtype {
+            Some(dtype) if !is_model => reading.options()?.open_bare(path, dtype, self.shape.as_ref().map(|shape| &shape.0[..])),
+            _ => reading.open(path),
+        }
+    }
+}
+
+/// Sizes between `x`s or commas.
+#[derive(Clone)]
+pub struct Sizes(pub Vec<usize>);
+
+impl FromStr for Sizes {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        text.split_terminator(['x', 'X', ',']).map(|size| size.trim().parse()).collect::<Result<_, _>>().map(Self)
+    }
+}
+
 fn limit(text: &str) -> Result<(String, u64), String> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=N")?;
     Limits::default().set(name, 0).map_err(|error| error.to_string())?;
@@ -69,15 +106,17 @@ pub struct Selection {
 impl Selection {
     /// The selected tensors of a model. Selecting none of those that it has is an error.
     pub fn apply<'m>(&self, model: &'m Model) -> Result<Vec<(&'m str, &'m Tensor)>> {
-        let (only, exclude) = (name_test(&self.only)?, name_test(&self.exclude)?);
-        let is_selected =
-            |(name, _): &(&str, _)| (self.only.is_empty() || only(name)) && !exclude(name);
-        let selected: Vec<_> = model.tensors().filter(is_selected).collect();
-        if selected.is_empty() && model.tensors().len() > 0 {
-            return Err(Error::invalid_request("no tensor matches the selection")
-                .in_file(model.input().name()));
+        let selected = self.filter(model)?;
+        if selected.is_empty() && (model.tensors().len() > 0 || !self.only.is_empty()) {
+            return Err(Error::invalid_request("no tensor matches the selection").in_file(model.input().name()));
         }
         Ok(selected)
+    }
+
+    /// The selected tensors of a model, if there are any.
+    pub fn filter<'m>(&self, model: &'m Model) -> Result<Vec<(&'m str, &'m Tensor)>> {
+        let (only, exclude) = (name_test(&self.only)?, name_test(&self.exclude)?);
+        Ok(model.tensors().filter(|(name, _)| (self.only.is_empty() || only(name)) && !exclude(name)).collect())
     }
 }
 

@@ -25,6 +25,9 @@ enum Command {
     Extract(commands::extract::Extract),
     Convert(commands::convert::Convert),
     Shapes(commands::shapes::Shapes),
+    Stats(commands::stats::Stats),
+    Diff(commands::diff::Diff),
+    Check(commands::check::Check),
 }
 
 fn main() -> ExitCode {
@@ -34,6 +37,10 @@ fn main() -> ExitCode {
         Command::Extract(command) => command.run(&reading),
         Command::Shapes(command) => command.run(&reading),
         Command::Convert(command) => command.run(&reading),
+        Command::Stats(command) => command.run(&reading),
+        Command::Check(command) => command.run(&reading),
+        // As for diff(1), 1 means "different", so trouble is 2.
+        Command::Diff(command) => Ok(command.run(&reading).unwrap_or_else(|failure| failure.report(ExitCode::from(2)))),
     };
     outcome.unwrap_or_else(|failure| failure.report(ExitCode::FAILURE))
 }

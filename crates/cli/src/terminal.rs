@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 use comfy_table::{CellAlignment, presets};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use tensorhold::printable;
+use tensorhold::{Tensor, printable};
 
 /// Standard output, buffered. The caller flushes it.
 pub fn stdout() -> BufWriter<StdoutLock<'static>> {
@@ -31,6 +31,25 @@ pub fn progress_bar(total_bytes: u64) -> ProgressBar {
             ProgressBar::new(total_bytes).with_style(style).with_finish(ProgressFinish::AndClear)
         }
         _ => ProgressBar::hidden(),
+    }
+}
+
+/// A bar for reading these tensors.
+pub fn reading_bar(tensors: &[(&str, &Tensor)]) -> ProgressBar {
+    progress_bar(tensors.iter().fold(0, |sum, (_, tensor)| tensor.byte_len().saturating_add(sum)))
+}
+
+/// Shows a result whose exit status must stand even if no one reads it to the end.
+pub fn unless_closed(shown: io::Result<()>) -> io::Result<()> {
+    shown.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+/// A number to four significant digits.
+pub fn figure(number: f64) -> String {
+    match number.abs() {
+        size if size < 1e9 && number.fract() == 0.0 => format!("{number}"),
+        size @ 1e-3..1e5 => format!("{number:.*}", (3 - size.log10().floor() as i32).max(0) as usize),
+        _ => format!("{number:.3e}"),
     }
 }
 

@@ -27,6 +27,8 @@ pub enum Format {
     NumPy,
     /// A TensorFlow graph, SavedModel or checkpoint.
     TensorFlow,
+    /// A bare little-endian array, whose type and shape the caller gave.
+    Bare,
 }
 
 impl Format {
@@ -44,6 +46,7 @@ impl Format {
             Self::Gguf => ("gguf", "GGUF"),
             Self::NumPy => ("numpy", "NumPy"),
             Self::TensorFlow => ("tensorflow", "TensorFlow"),
+            Self::Bare => ("bare", "bare array"),
         }
     }
 }

@@ -15,17 +15,21 @@
 //! ```
 //!
 //! [`OpenOptions`] sets limits and threads, and opens bytes in memory. [`convert`] writes a model
-//! as safetensors, `.npz` or a folder. Each format has a cargo feature of its own name; all are on
-//! by default.
+//! as safetensors, `.npz` or a folder, and [`check`] looks for faults in one. [`shapes`] infers a
+//! graph's shapes, and [`analyze`] has statistics and diff. Each format has a cargo feature of its
+//! own name; all are on by default.
 
+mod check;
 mod convert;
 mod open;
 mod output;
 
+pub use check::{Findings, check};
+pub use tensorhold_analyze as analyze;
 pub use convert::{ConvertOptions, Plan, PlannedFile, convert};
 pub use open::{OpenOptions, is_nemo_file, is_onnx_file, open};
 pub use output::{save_bytes, save_npy, write_atomically};
-pub use tensorhold_detect::detect;
+pub use tensorhold_detect::{detect, format_by_name};
 pub use tensorhold_model::{
     Asset, Attribute, Dialect, Dim, F32Tensors, Format, Function, Graph, MetaList, MetaValue,
     Metadata, Model, Node, Type, Value, near_names,

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use tensorhold_detect::{detect, format_by_name, identify};
-use tensorhold_model::{Format, Model};
-use tensorhold_tensor::{Bytes, Error, Input, Limits, Options, Result, Threads};
+use tensorhold_model::{Format, Model, ModelBuilder};
+use tensorhold_tensor::{Bytes, DType, Error, Input, Limits, Options, Result, Tensor, Threads};
 
 /// Opens a model file or folder of any format, which is told by its content. Only headers are read.
 ///
@@ -50,7 +50,7 @@ impl OpenOptions {
     /// A map assumes that no one shortens or rewrites the file while the model is in use: the
     /// values would change, or the process would get `SIGBUS`. Replacing or deleting the file is
     /// harmless. With this off, files are read by position and such a change is an error, but
-    /// [`Tensor::as_slice`](crate::Tensor::as_slice) has nothing to borrow.
+    /// [`Tensor::as_slice`] has nothing to borrow.
     pub fn memory_map(mut self, on: bool) -> Self {
         self.0.memory_map = on;
         self
@@ -68,6 +68,13 @@ impl OpenOptions {
         self
     }
 
+    /// Whether to verify also the checksums that a format's own library passes over, such as those
+    /// of a PyTorch zip and of ONNX's external data. A wrong one is an error on reading.
+    pub fn verify_checksums(mut self, on: bool) -> Self {
+        self.0.verify_checksums = on;
+        self
+    }
+
     /// Opens a file, a folder, or a TensorFlow checkpoint by its prefix.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
         let (path, mut index) = (path.as_ref(), path.as_ref().as_os_str().to_owned());
@@ -79,6 +86,17 @@ impl OpenOptions {
     /// Opens a file's bytes, without copying them. Files beside it, such as external data, are out of reach.
     pub fn open_bytes(&self, bytes: impl Into<Bytes>) -> Result<Model> {
         read(Input::from_region(bytes.into(), &self.0))
+    }
+
+    /// Opens a bare little-endian array, such as a kernel's `output.bin`, as a model whose one
+    /// tensor is named `tensor`. With no shape, it is as long as the file.
+    pub fn open_bare(&self, path: impl AsRef<Path>, dtype: DType, shape: Option<&[usize]>) -> Result<Model> {
+        let input = Input::open(path, &self.0)?;
+        let file = input.require_file()?.clone();
+        let flat = [(file.len() as usize).div_ceil(dtype.block_bytes().max(1)) * dtype.block_len()];
+        let mut model = ModelBuilder::new(Format::Bare, &input);
+        model.tensor("tensor", Tensor::dense(dtype, shape.unwrap_or(&flat), file))?;
+        Ok(model.finish())
     }
 }
 

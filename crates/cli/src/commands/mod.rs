@@ -1,6 +1,10 @@
 //! A file for each command: its arguments, and how its result is shown.
 
+pub mod check;
 pub mod convert;
+pub mod diff;
+pub mod stats;
+mod sums;
 pub mod extract;
 pub mod inspect;
 mod preview;

@@ -30,6 +30,9 @@ pub struct Options {
     pub limits: Limits,
     /// List a faulty tensor as unreadable and go on, in place of refusing the model; off by default.
     pub keep_going: bool,
+    /// Also verify the checksums that a format's own library passes over, such as those of a
+    /// PyTorch zip and of ONNX's external data; off by default.
+    pub verify_checksums: bool,
 }
 
 impl Default for Options {
@@ -38,7 +41,7 @@ impl Default for Options {
             memory_map: true,
             threads: Threads::default(),
             limits: Limits::default(),
-            keep_going: false,
+            keep_going: false, verify_checksums: false,
         }
     }
 }

@@ -58,6 +58,11 @@ pub trait ByteSource: Send + Sync + 'static {
         1
     }
 
+    /// Whether it is decoded from its start on, so that threads gain nothing by sharing it.
+    fn is_stream(&self) -> bool {
+        false
+    }
+
     /// Fills `out` with the `run_len` bytes at each of `starts`, one after another.
     fn read_runs(&self, starts: &[u64], run_len: usize, out: &mut [u8]) -> Result<()> {
         let mut window = Vec::new();

@@ -108,6 +108,11 @@ impl Region {
         }
     }
 
+    /// See [`ByteSource::is_stream`]. This reads nothing.
+    pub(crate) fn is_stream(&self) -> bool {
+        matches!(&self.source.backing, Backing::Positioned(source) if source.is_stream())
+    }
+
     /// A part of this region, or a [`Truncated`](crate::ErrorKind::Truncated) error.
     pub fn slice(&self, offset: u64, len: u64) -> Result<Region> {
         self.check_range(offset, len)?;
