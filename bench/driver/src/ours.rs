@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 
+use tensorhold::analyze::{self, Tolerance};
 use tensorhold::{ConvertOptions, OnnxReader, open};
 
 use crate::{Job, made};
@@ -29,5 +30,27 @@ pub const JOBS: &[(&str, Job)] = &[
     ("convert", |path, out| {
         tensorhold::convert(&open(path)?, out.join("out.safetensors"), &ConvertOptions::new())?;
         made(())
+    }),
+    ("stats", |path, _| {
+        let model = open(path)?;
+        let tensors: Vec<_> = model.tensors().map(|(_, tensor)| tensor).collect();
+        let found: Result<Vec<_>, _> =
+            analyze::statistics_of_each(&tensors, &|_| ()).into_iter().collect();
+        made((found?, model))
+    }),
+    ("column_sums", |path, _| {
+        let model = open(path)?;
+        made((analyze::column_sums(model.tensor("m0")?, None)?, model))
+    }),
+    ("diff", |path, _| {
+        let models = [open(path)?, open(path.with_file_name("other"))?];
+        let [a, b] = models.each_ref().map(|model| model.tensors().collect::<Vec<_>>());
+        let tolerance = Tolerance::Within { absolute: 1e-4, relative: 1e-3 };
+        let is_same = analyze::diff(&a, &b, tolerance, &|_| ())?.is_same();
+        made((is_same, models))
+    }),
+    ("check", |path, _| {
+        let model = open(path)?;
+        made(tensorhold::check(&model, &model.tensors().collect::<Vec<_>>(), &|_| ()))
     }),
 ];

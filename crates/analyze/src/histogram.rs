@@ -20,7 +20,12 @@ pub fn histogram(tensor: &Tensor, range: RangeInclusive<f64>, bins: usize) -> Re
     let bin = |value: f64| last.min(((value / 2.0 - start) / width * bins as f64) as usize);
     let parts = tensor.threads().map(pieces(&tensor), tensor.byte_len(), |piece| {
         let mut counts = vec![0_u64; last + 1];
-        let count = |block: &[f64]| block.iter().filter(|value| range.contains(value)).for_each(|&value| counts[bin(value)] += 1);
+        let count = |block: &[f64]| {
+            block
+                .iter()
+                .filter(|value| range.contains(value))
+                .for_each(|&value| counts[bin(value)] += 1)
+        };
         blocks(&tensor, piece, BLOCK, count).map(|()| counts)
     })?;
     Ok((0..bins).map(|bin| parts.iter().map(|counts| counts[bin]).sum()).collect())

@@ -27,7 +27,9 @@ mod scan;
 mod stats;
 mod sums;
 
-pub use diff::{Comparison, Diff, GoldenRule, GoldenSummary, Mismatch, Number, Outcome, Pair, Tolerance, diff};
+pub use diff::{
+    Comparison, Diff, GoldenRule, GoldenSummary, Mismatch, Number, Outcome, Pair, Tolerance, diff,
+};
 pub use histogram::histogram;
 pub use stats::{Finite, Statistics, statistics, statistics_of_each};
 pub use sums::{ColumnSums, Order, Valid, column_sums, device_column_sums};

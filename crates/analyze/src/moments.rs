@@ -22,15 +22,25 @@ pub(crate) struct Moments {
 }
 
 impl Moments {
-    pub const NONE: Self =
-        Self { count: 0, min: f64::INFINITY, max: f64::NEG_INFINITY, pivot: 0.0, offset: 0.0, squares: 0.0, zeros: 0, nans: 0, infs: 0 };
+    pub const NONE: Self = Self {
+        count: 0,
+        min: f64::INFINITY,
+        max: f64::NEG_INFINITY,
+        pivot: 0.0,
+        offset: 0.0,
+        squares: 0.0,
+        zeros: 0,
+        nans: 0,
+        infs: 0,
+    };
 
     pub fn of<T: Real>(values: &[T]) -> Self {
         let hopeful = of_finite(values);
         if hopeful.offset.is_finite() {
             return hopeful;
         }
-        let finite: Vec<T> = values.iter().copied().filter(|&value| value.into().is_finite()).collect();
+        let finite: Vec<T> =
+            values.iter().copied().filter(|&value| value.into().is_finite()).collect();
         let nans = values.iter().filter(|&&value| value.into().is_nan()).count() as u64;
         Self { nans, infs: (values.len() - finite.len()) as u64 - nans, ..of_finite(&finite) }
     }
@@ -67,7 +77,8 @@ fn of_finite<T: Real>(values: &[T]) -> Moments {
     let mut last = [first; LANES];
     last[..rest.len()].copy_from_slice(rest);
 
-    let (mut min, mut max, mut sums, mut squares) = ([first; LANES], [first; LANES], [0.0; LANES], [0.0; LANES]);
+    let (mut min, mut max, mut sums, mut squares) =
+        ([first; LANES], [first; LANES], [0.0; LANES], [0.0; LANES]);
     for chunks in [whole, &[last]] {
         for chunk in chunks {
             for lane in 0..LANES {

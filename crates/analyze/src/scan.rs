@@ -22,7 +22,10 @@ pub(crate) fn fits_f32(dtype: DType) -> bool {
 }
 
 /// `range` in steps of `step`.
-pub(crate) fn steps(range: Range<usize>, step: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+pub(crate) fn steps(
+    range: Range<usize>,
+    step: usize,
+) -> impl Iterator<Item = Range<usize>> + Clone {
     range.clone().step_by(step).map(move |start| start..range.end.min(start + step))
 }
 
@@ -39,15 +42,24 @@ pub(crate) fn read_len(tensor: &Tensor, block: usize) -> usize {
 }
 
 /// Visits `range` in blocks of `block` elements.
-pub(crate) fn blocks<T: Element>(tensor: &Tensor, range: Range<usize>, block: usize, mut visit: impl FnMut(&[T])) -> Result<()> {
+pub(crate) fn blocks<T: Element>(
+    tensor: &Tensor,
+    range: Range<usize>,
+    block: usize,
+    mut visit: impl FnMut(&[T]),
+) -> Result<()> {
     let mut scratch = Vec::new();
     tensor.view::<T>(0..0, &mut scratch)?;
-    steps(range, read_len(tensor, block)).try_for_each(|part| tensor.view(part, &mut scratch).map(|it| it.chunks(block).for_each(&mut visit)))
+    steps(range, read_len(tensor, block)).try_for_each(|part| {
+        tensor.view(part, &mut scratch).map(|it| it.chunks(block).for_each(&mut visit))
+    })
 }
 
 /// The threads to read these tensors with, and their size.
 pub(crate) fn job<'a>(tensors: impl Iterator<Item = &'a Tensor>) -> (Threads, u64) {
-    tensors.fold((Threads::default(), 0), |(_, bytes), tensor| (tensor.threads(), tensor.byte_len().saturating_add(bytes)))
+    tensors.fold((Threads::default(), 0), |(_, bytes), tensor| {
+        (tensor.threads(), tensor.byte_len().saturating_add(bytes))
+    })
 }
 
 /// The share of a tensor's bytes that some of its elements are.

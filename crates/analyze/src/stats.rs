@@ -65,7 +65,10 @@ pub fn statistics_of_each(tensors: &[&Tensor], progress: Progress<'_>) -> Vec<Re
         if size > 1e130 || (size < 1e-130 && size > 0.0) {
             let scale = 2.0_f64.powi(if size > 1.0 { -600 } else { 600 });
             let scaled = summary(&totals(&[tensor], scale, &|_| ()).swap_remove(0)?, scale);
-            found.finite = found.finite.zip(scaled.finite).map(|(it, Finite { mean, std, .. })| Finite { mean, std, ..it });
+            found.finite = found
+                .finite
+                .zip(scaled.finite)
+                .map(|(it, Finite { mean, std, .. })| Finite { mean, std, ..it });
         }
         Ok(found)
     };
@@ -74,13 +77,19 @@ pub fn statistics_of_each(tensors: &[&Tensor], progress: Progress<'_>) -> Vec<Re
 
 fn summary(moments: &Moments, scale: f64) -> Statistics {
     let Moments { count, min, max, squares, zeros, nans, infs, .. } = *moments;
-    let finite = Finite { min, max, mean: moments.mean() / scale, std: (squares / count as f64).sqrt() / scale };
+    let finite = Finite {
+        min,
+        max,
+        mean: moments.mean() / scale,
+        std: (squares / count as f64).sqrt() / scale,
+    };
     Statistics { finite: (count > 0).then_some(finite), zeros, nans, infs }
 }
 
 fn totals(tensors: &[&Tensor], scale: f64, progress: Progress<'_>) -> Vec<Result<Moments>> {
     // One that is known to be unreadable may claim any size, so only its first piece is tried.
-    let most_pieces = |tensor: &Tensor| if tensor.region().fault().is_some() { 1 } else { usize::MAX };
+    let most_pieces =
+        |tensor: &Tensor| if tensor.region().fault().is_some() { 1 } else { usize::MAX };
     let tasks = tensors.iter().enumerate().flat_map(|(index, tensor)| {
         pieces(tensor).take(most_pieces(tensor)).map(move |piece| (index, piece))
     });
@@ -102,15 +111,23 @@ fn totals(tensors: &[&Tensor], scale: f64, progress: Progress<'_>) -> Vec<Result
 }
 
 fn of_piece(tensor: &Tensor, piece: Range<usize>, scale: f64) -> Result<Moments> {
-    fn scan<T: Real>(tensor: &Tensor, piece: Range<usize>, of_block: impl Fn(&[T]) -> Moments) -> Result<Moments> {
+    fn scan<T: Real>(
+        tensor: &Tensor,
+        piece: Range<usize>,
+        of_block: impl Fn(&[T]) -> Moments,
+    ) -> Result<Moments> {
         let mut total = Moments::NONE;
         blocks(tensor, piece, 2 * BLOCK, |block| total.merge(&of_block(block)))?;
         Ok(total)
     }
     match tensor.dtype() {
-        DType::C32 | DType::C64 | DType::C128 => of_piece(&tensor.components(), 2 * piece.start..2 * piece.end, scale),
+        DType::C32 | DType::C64 | DType::C128 => {
+            of_piece(&tensor.components(), 2 * piece.start..2 * piece.end, scale)
+        }
         dtype if fits_f32(dtype) => scan::<f32>(tensor, piece, Moments::of),
         _ if scale == 1.0 => scan::<f64>(tensor, piece, Moments::of),
-        _ => scan::<f64>(tensor, piece, |block| Moments::of(&block.iter().map(|value| value * scale).collect::<Vec<_>>())),
+        _ => scan::<f64>(tensor, piece, |block| {
+            Moments::of(&block.iter().map(|value| value * scale).collect::<Vec<_>>())
+        }),
     }
 }

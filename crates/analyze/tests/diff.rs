@@ -20,21 +20,32 @@ fn compare(a: &Tensor, b: &Tensor, tolerance: Tolerance) -> Comparison {
 }
 
 fn diff_of<'a>(a: &'a [(String, Tensor)], b: &'a [(String, Tensor)]) -> Diff<'a> {
-    let borrowed = |side: &'a [(String, Tensor)]| side.iter().map(|(name, tensor)| (name.as_str(), tensor)).collect::<Vec<_>>();
+    let borrowed = |side: &'a [(String, Tensor)]| {
+        side.iter().map(|(name, tensor)| (name.as_str(), tensor)).collect::<Vec<_>>()
+    };
     diff(&borrowed(a), &borrowed(b), LOOSE, &|_| ()).unwrap()
 }
 
 /// Tensor `n` is named `n`, and its copy `copy n`. Copies are in f16, in the other order, every
 /// second one transposed, and every third with one value spoiled.
-fn assert_finds_partners(count: usize, shape: [usize; 2], value: impl Fn(usize, usize, f64) -> f64) {
+fn assert_finds_partners(
+    count: usize,
+    shape: [usize; 2],
+    value: impl Fn(usize, usize, f64) -> f64,
+) {
     let (mut a, mut b) = (Vec::new(), Vec::new());
     for n in 0..count {
-        let mut values: Vec<f64> = uniform(n as u64 + 1, shape[0] * shape[1]).into_iter().enumerate().map(|(at, noise)| value(n, at, noise)).collect();
+        let mut values: Vec<f64> = uniform(n as u64 + 1, shape[0] * shape[1])
+            .into_iter()
+            .enumerate()
+            .map(|(at, noise)| value(n, at, noise))
+            .collect();
         a.push((n.to_string(), Tensor::from_vec(&shape, values.clone()).unwrap()));
         if n % 3 == 0 {
             values[n % shape[1]] = [f64::NAN, 500.0][n % 2];
         }
-        let copy = Tensor::from_vec(&shape, values).unwrap().cast(DType::F16, Overflow::Refuse).unwrap();
+        let copy =
+            Tensor::from_vec(&shape, values).unwrap().cast(DType::F16, Overflow::Refuse).unwrap();
         b.push((format!("copy {n}"), copy.permute(&[n % 2, 1 - n % 2]).unwrap()));
     }
     b.reverse();
@@ -42,7 +53,10 @@ fn assert_finds_partners(count: usize, shape: [usize; 2], value: impl Fn(usize, 
     assert_eq!(found.pairs.len(), count);
     for (n, pair) in found.pairs.iter().enumerate() {
         assert_eq!((pair.b.0, pair.transposed.is_some()), (&*format!("copy {n}"), n % 2 == 1));
-        assert!(matches!(&pair.outcome, Outcome::Compared(it) if it.mismatches == u64::from(n % 3 == 0)), "{pair:?}");
+        assert!(
+            matches!(&pair.outcome, Outcome::Compared(it) if it.mismatches == u64::from(n % 3 == 0)),
+            "{pair:?}"
+        );
     }
 }
 
@@ -55,7 +69,11 @@ fn partners_are_found_through_renames_transposes_casts_and_spoiled_values() {
 #[test]
 fn tensors_that_look_alike_get_their_closest_partner() {
     assert_finds_partners(40, [12, 32], |_, _, noise| 1.0 + noise / 100.0);
-    assert_finds_partners(40, [50, 64], |n, at, noise| if at % 997 == 100 + n { noise } else { 0.0 });
+    assert_finds_partners(
+        40,
+        [50, 64],
+        |n, at, noise| if at % 997 == 100 + n { noise } else { 0.0 },
+    );
 }
 
 #[test]
@@ -66,7 +84,8 @@ fn thousands_of_tensors_of_one_shape_are_paired_without_trying_all_pairs() {
 #[test]
 fn what_has_no_partner_or_another_shape_is_never_the_same() {
     let noise = |name: &str, seed, len| (name.to_owned(), vector(&uniform(seed, len)));
-    let (a, b) = ([noise("a", 1, 99), noise("both", 2, 4)], [noise("b", 3, 99), noise("both", 2, 5)]);
+    let (a, b) =
+        ([noise("a", 1, 99), noise("both", 2, 4)], [noise("b", 3, 99), noise("both", 2, 5)]);
     let found = diff_of(&a, &b);
     assert_eq!((&found.only_in_a[..], &found.only_in_b[..]), (&["a"][..], &["b"][..]));
     assert!(matches!(found.pairs[0].outcome, Outcome::OtherShape) && !found.is_same());
@@ -80,9 +99,16 @@ fn errors_are_measured_and_the_first_mismatches_located() {
     let (a, mut b) = (vec![1.0_f32; 600_000], vec![1.0_f32; 600_000]);
     b[1001] = 2.0;
     b[599_000..].fill(0.25);
-    let found = compare(&Tensor::from_vec(&[600, 1000], a).unwrap(), &Tensor::from_vec(&[600, 1000], b).unwrap(), Tolerance::EXACT);
+    let found = compare(
+        &Tensor::from_vec(&[600, 1000], a).unwrap(),
+        &Tensor::from_vec(&[600, 1000], b).unwrap(),
+        Tolerance::EXACT,
+    );
     assert_eq!((found.mismatches, found.max_abs_diff, found.max_rel_diff), (1001, 1.0, 3.0));
-    assert_eq!((&found.first[0].index[..], found.first[0].values), (&[1, 1][..], Some((Number::Float(1.0), Number::Float(2.0)))));
+    assert_eq!(
+        (&found.first[0].index[..], found.first[0].values),
+        (&[1, 1][..], Some((Number::Float(1.0), Number::Float(2.0))))
+    );
     assert_eq!((found.first.len(), &found.first[1].index[..]), (5, &[599, 0][..]));
 }
 
@@ -91,9 +117,19 @@ fn no_tolerance_covers_a_nan_an_infinity_or_another_integer() {
     let any = Tolerance::Within { absolute: 1e300, relative: 1e300 };
     let a = vector(&[f32::NAN, f32::INFINITY, 0.0, f32::NAN, 1.0, f32::INFINITY]);
     let b = vector(&[f32::NAN, f32::INFINITY, -0.0, 1.0, f32::INFINITY, f32::NEG_INFINITY]);
-    assert_eq!((compare(&a, &b, any).mismatches, compare(&a, &b, Tolerance::EXACT).mismatches), (3, 3));
-    assert_eq!(compare(&vector(&[1_i64 << 60, 5]), &vector(&[(1_u64 << 60) + 1, 5]), any).mismatches, 1);
-    assert_eq!(compare(&vector(&[(1_i64 << 53) + 1]), &vector(&[(1_i64 << 53) as f64]), Tolerance::EXACT).mismatches, 1);
+    assert_eq!(
+        (compare(&a, &b, any).mismatches, compare(&a, &b, Tolerance::EXACT).mismatches),
+        (3, 3)
+    );
+    assert_eq!(
+        compare(&vector(&[1_i64 << 60, 5]), &vector(&[(1_u64 << 60) + 1, 5]), any).mismatches,
+        1
+    );
+    assert_eq!(
+        compare(&vector(&[(1_i64 << 53) + 1]), &vector(&[(1_i64 << 53) as f64]), Tolerance::EXACT)
+            .mismatches,
+        1
+    );
     let words = |last| Tensor::from_strings(&[2], ["a", last]).unwrap();
     assert_eq!(compare(&words("b"), &words("c"), any).first[0].index, [1]);
 }
@@ -111,5 +147,7 @@ fn the_golden_rule_has_budgets_for_errors_and_zeros_but_none_for_a_nan() {
     assert_eq!(check(&[1.5; 3], rule), (false, 3, 0));
     assert_eq!(check(&[f32::NAN], rule), (false, 1, 0));
     assert_eq!(check(&[0.0, 1.0, 0.0], GoldenRule { max_zeros: 1, ..rule }), (false, 1999, 2));
-    assert!(!compare(&vector(&[f32::INFINITY]), &vector(&[1.0_f32]), Tolerance::Golden(rule)).agrees());
+    assert!(
+        !compare(&vector(&[f32::INFINITY]), &vector(&[1.0_f32]), Tolerance::Golden(rule)).agrees()
+    );
 }

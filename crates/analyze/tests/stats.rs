@@ -13,24 +13,38 @@ fn assert_close(found: f64, expected: f64) {
 
 #[test]
 fn a_mean_far_from_zero_costs_no_precision_on_any_number_of_threads() {
-    for (dtype, center) in [(DType::F32, 1e6), (DType::F16, 300.0), (DType::F64, 1e13), (DType::BF16, 0.0)] {
-        let values: Vec<f64> = uniform(1, 1_200_003).into_iter().map(|value| value + center).collect();
-        let cast = Tensor::from_vec(&[values.len()], values).unwrap().cast(dtype, Overflow::Refuse).unwrap();
-        let offsets: Vec<f64> = cast.to_f64().unwrap().into_iter().map(|value| value - center).collect();
+    for (dtype, center) in
+        [(DType::F32, 1e6), (DType::F16, 300.0), (DType::F64, 1e13), (DType::BF16, 0.0)]
+    {
+        let values: Vec<f64> =
+            uniform(1, 1_200_003).into_iter().map(|value| value + center).collect();
+        let cast = Tensor::from_vec(&[values.len()], values)
+            .unwrap()
+            .cast(dtype, Overflow::Refuse)
+            .unwrap();
+        let offsets: Vec<f64> =
+            cast.to_f64().unwrap().into_iter().map(|value| value - center).collect();
         let mean = offsets.iter().sum::<f64>() / offsets.len() as f64;
-        let variance = offsets.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / offsets.len() as f64;
+        let variance =
+            offsets.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / offsets.len() as f64;
 
-        let found = statistics(&cast.clone().with_origin("".into(), "".into(), Threads::new(1))).unwrap();
+        let found =
+            statistics(&cast.clone().with_origin("".into(), "".into(), Threads::new(1))).unwrap();
         assert_close(found.finite.unwrap().mean, center + mean);
         assert_close(found.finite.unwrap().std, variance.sqrt());
         let stored = Tensor::dense(dtype, cast.shape(), cast.to_bytes().unwrap().into()).unwrap();
-        assert_eq!(statistics(&stored.with_origin("".into(), "".into(), Threads::new(3))).unwrap(), found);
+        assert_eq!(
+            statistics(&stored.with_origin("".into(), "".into(), Threads::new(3))).unwrap(),
+            found
+        );
     }
 }
 
 #[test]
 fn values_that_are_not_finite_are_counted_and_left_out() {
-    let of = |values: &[f32]| statistics(&Tensor::from_vec(&[values.len()], values.to_vec()).unwrap()).unwrap();
+    let of = |values: &[f32]| {
+        statistics(&Tensor::from_vec(&[values.len()], values.to_vec()).unwrap()).unwrap()
+    };
     let mixed = of(&[f32::NAN, -0.0, f32::INFINITY, 4.0, f32::NEG_INFINITY]);
     assert_eq!((mixed.zeros, mixed.nans, mixed.infs), (1, 1, 2));
     assert_eq!(mixed.finite, Some(Finite { min: 0.0, max: 4.0, mean: 2.0, std: 2.0 }));
@@ -40,7 +54,10 @@ fn values_that_are_not_finite_are_counted_and_left_out() {
 #[test]
 fn the_ends_of_the_f64_range_do_not_overflow() {
     for size in [1.5e308, 1e-300] {
-        let found = statistics(&Tensor::from_vec(&[4], vec![size, -size, size, -size]).unwrap()).unwrap().finite.unwrap();
+        let found = statistics(&Tensor::from_vec(&[4], vec![size, -size, size, -size]).unwrap())
+            .unwrap()
+            .finite
+            .unwrap();
         assert_eq!((found.min, found.mean), (-size, 0.0));
         assert_close(found.std, size);
     }

@@ -51,6 +51,8 @@ pub struct Archive {
     sorted: OnceLock<Vec<usize>>,
     warnings: Vec<String>,
     name_bytes: u64,
+    /// A keyed zip's stored members again, each behind its checksum.
+    pub(crate) verified: foldhash::HashMap<String, Region>,
 }
 
 impl Archive {
@@ -78,6 +80,11 @@ impl Archive {
     /// are: every member is kept, under exactly the name that it has.
     pub fn read_keyed_zip(file: &Region, options: &Options) -> Result<Self> {
         zip::read(file, options, zip::Names::Keys)
+    }
+
+    /// A member of a [keyed zip](Self::read_keyed_zip), whose checksum is verified before any of it is read.
+    pub fn get_verified(&self, name: &str) -> Option<&Region> {
+        self.verified.get(name).or_else(|| self.get(name))
     }
 
     /// Each file's path and bytes, in the archive's order.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tensorhold_tensor::{Error, Options, Region, Result, ResultExt};
+use tensorhold_tensor::{Crc, Error, Options, Region, Result, ResultExt};
 use zip::read::{ArchiveOffset, Config};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
@@ -15,6 +15,7 @@ use crate::windowed::Windowed;
 /// Holds the directory of about a thousand members.
 const WINDOW: u64 = 96 << 10;
 const LOCAL_HEADER_LEN: usize = 30;
+const CRC32: Crc = Crc::new(0xedb8_8320, crc32fast::hash);
 
 /// What a member's name is taken for.
 #[derive(Clone, Copy)]
@@ -64,6 +65,13 @@ pub(crate) fn read(file: &Region, options: &Options, names: Names) -> Result<Arc
                 "the member is compressed with {method}; only deflate is read"
             ))),
         };
+        // Inflating verifies a deflated member, and torch can be told to leave its checksums zero.
+        let has_sum = entry.compression() == CompressionMethod::Stored && entry.crc32() != 0;
+        let verified = || CRC32.verified(&bytes, entry.crc32(), options.threads);
+        if has_sum && matches!(names, Names::Keys) {
+            archive.verified.insert(path.clone(), verified());
+        }
+        let bytes = if has_sum && options.verify_checksums { verified() } else { bytes };
         if archive.insert(path, bytes).is_some() {
             return Err(same_name().in_member(name));
         }

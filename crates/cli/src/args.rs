@@ -57,10 +57,16 @@ pub struct Bare {
 impl Bare {
     /// Opens a bare array if a type is given, unless the file's name is that of a model.
     pub fn open(&self, reading: &Reading, path: &Path) -> Result<Model> {
-        let is_bin = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
-        let is_model = path.is_dir() || (!is_bin && tensorhold::format_by_name(&path.to_string_lossy()).is_some());
+        let is_bin =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
+        let is_model = path.is_dir()
+            || (!is_bin && tensorhold::format_by_name(&path.to_string_lossy()).is_some());
         match self.dtype {
-            Some(dtype) if !is_model => reading.options()?.open_bare(path, dtype, self.shape.as_ref().map(|shape| &shape.0[..])),
+            Some(dtype) if !is_model => reading.options()?.open_bare(
+                path,
+                dtype,
+                self.shape.as_ref().map(|shape| &shape.0[..]),
+            ),
             _ => reading.open(path),
         }
     }
@@ -74,7 +80,10 @@ impl FromStr for Sizes {
     type Err = ParseIntError;
 
     fn from_str(text: &str) -> Result<Self, ParseIntError> {
-        text.split_terminator(['x', 'X', ',']).map(|size| size.trim().parse()).collect::<Result<_, _>>().map(Self)
+        text.split_terminator(['x', 'X', ','])
+            .map(|size| size.trim().parse())
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
@@ -108,7 +117,8 @@ impl Selection {
     pub fn apply<'m>(&self, model: &'m Model) -> Result<Vec<(&'m str, &'m Tensor)>> {
         let selected = self.filter(model)?;
         if selected.is_empty() && (model.tensors().len() > 0 || !self.only.is_empty()) {
-            return Err(Error::invalid_request("no tensor matches the selection").in_file(model.input().name()));
+            return Err(Error::invalid_request("no tensor matches the selection")
+                .in_file(model.input().name()));
         }
         Ok(selected)
     }
@@ -116,7 +126,10 @@ impl Selection {
     /// The selected tensors of a model, if there are any.
     pub fn filter<'m>(&self, model: &'m Model) -> Result<Vec<(&'m str, &'m Tensor)>> {
         let (only, exclude) = (name_test(&self.only)?, name_test(&self.exclude)?);
-        Ok(model.tensors().filter(|(name, _)| (self.only.is_empty() || only(name)) && !exclude(name)).collect())
+        Ok(model
+            .tensors()
+            .filter(|(name, _)| (self.only.is_empty() || only(name)) && !exclude(name))
+            .collect())
     }
 }
 

@@ -40,7 +40,9 @@ fn main() -> ExitCode {
         Command::Stats(command) => command.run(&reading),
         Command::Check(command) => command.run(&reading),
         // As for diff(1), 1 means "different", so trouble is 2.
-        Command::Diff(command) => Ok(command.run(&reading).unwrap_or_else(|failure| failure.report(ExitCode::from(2)))),
+        Command::Diff(command) => {
+            Ok(command.run(&reading).unwrap_or_else(|failure| failure.report(ExitCode::from(2))))
+        }
     };
     outcome.unwrap_or_else(|failure| failure.report(ExitCode::FAILURE))
 }

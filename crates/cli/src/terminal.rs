@@ -41,14 +41,18 @@ pub fn reading_bar(tensors: &[(&str, &Tensor)]) -> ProgressBar {
 
 /// Shows a result whose exit status must stand even if no one reads it to the end.
 pub fn unless_closed(shown: io::Result<()>) -> io::Result<()> {
-    shown.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    shown.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
 }
 
 /// A number to four significant digits.
 pub fn figure(number: f64) -> String {
     match number.abs() {
         size if size < 1e9 && number.fract() == 0.0 => format!("{number}"),
-        size @ 1e-3..1e5 => format!("{number:.*}", (3 - size.log10().floor() as i32).max(0) as usize),
+        size @ 1e-3..1e5 => {
+            format!("{number:.*}", (3 - size.log10().floor() as i32).max(0) as usize)
+        }
         _ => format!("{number:.3e}"),
     }
 }

@@ -12,9 +12,11 @@ pub(crate) struct Arrays<'a> {
 
 impl Arrays<'_> {
     /// An array of a type that no tensor has is listed as unreadable.
-    pub fn read(&mut self, file: &Region) -> Result<Tensor> {
+    ///
+    /// The data comes from `verified`: the same file, behind a checksum that listing should not wait for.
+    pub fn read(&mut self, file: &Region, verified: &Region) -> Result<Tensor> {
         let Header { descr, is_fortran_order, shape, len } = Header::read(file)?;
-        let data = file.slice(len, file.len() - len)?;
+        let data = verified.slice(len, file.len() - len)?;
         let unsupported =
             |cause: &str| Ok(Tensor::unreadable(DType::Unknown, &shape, Error::unsupported(cause)));
         let Some(descr) = descr else { return unsupported("an array of records is not a tensor") };

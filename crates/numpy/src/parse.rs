@@ -28,7 +28,9 @@ impl Header {
             }
             Some(_) => return Err(Error::truncated(12, file.len())),
             None => {
-                return Err(Error::malformed("it does not start with the signature of a .npy file"));
+                return Err(Error::malformed(
+                    "it does not start with the signature of a .npy file",
+                ));
             }
         };
         let len = start as u64 + u64::from(text_len);

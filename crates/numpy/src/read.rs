@@ -20,21 +20,22 @@ pub fn read(input: &Input) -> Result<Model> {
             // With nothing else in the file, an array that cannot be read is a refusal.
             model.tensor(
                 "tensor",
-                arrays.read(file).and_then(|array| array.fault().map_or(Ok(array), Err)),
+                arrays.read(file, file).and_then(|array| array.fault().map_or(Ok(array), Err)),
             )?;
             return Ok(model.finish());
         }
         let archive = Archive::read_keyed_zip(file, input.options())?;
         model.reserve(archive.members().len());
         for (path, member) in archive.members() {
+            let verified = archive.get_verified(path).unwrap_or(member);
             match path.strip_suffix(".npy") {
                 // What macOS adds when it zips a folder.
                 _ if path.starts_with("__MACOSX/") => {}
-                Some(name) => _ = model.tensor(name, arrays.read(member))?,
+                Some(name) => _ = model.tensor(name, arrays.read(member, verified))?,
                 None if member.head(MAGIC.len() as u64).to_bytes().in_member(path)? == MAGIC => {
-                    model.tensor(path, arrays.read(member))?;
+                    model.tensor(path, arrays.read(member, verified))?;
                 }
-                None => model.asset(Asset::new(path, member.clone())),
+                None => model.asset(Asset::new(path, verified.clone())),
             }
         }
         Result::<_>::Ok(model.finish())

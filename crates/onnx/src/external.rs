@@ -13,11 +13,12 @@ use crate::header::entry;
 pub(crate) struct DataFiles<'a> {
     input: &'a Input,
     opened: HashMap<String, Result<Region>>,
+    sums: HashMap<String, Result<String>>,
 }
 
 impl<'a> DataFiles<'a> {
     pub fn new(input: &'a Input) -> Self {
-        Self { input, opened: HashMap::new() }
+        Self { input, opened: HashMap::new(), sums: HashMap::new() }
     }
 
     /// The tensor that these `external_data` entries point at.
@@ -32,6 +33,7 @@ impl<'a> DataFiles<'a> {
     ) -> Result<Tensor> {
         let needed = Tensor::bytes_needed(dtype, shape)?;
         let (mut location, mut offset, mut length) = (String::new(), 0, needed);
+        let mut checksum = None;
         for &message in entries {
             let (key, value) = entry(wire, message)?;
             let number = || {
@@ -46,6 +48,7 @@ impl<'a> DataFiles<'a> {
                 "location" => location = normalize_path(&value)?,
                 "offset" => offset = number()?,
                 "length" => length = number()?,
+                "checksum" if self.input.options().verify_checksums => checksum = Some(value),
                 _ => {}
             }
         }
@@ -56,10 +59,28 @@ impl<'a> DataFiles<'a> {
         if needed == 0 {
             return Tensor::dense(dtype, shape, Vec::new().into());
         }
-        match self.open(location).and_then(|file| file.slice(offset, needed).in_file(file.name())) {
+        let data = self.open(location).cloned().and_then(|file| {
+            let data = file.slice(offset, needed).in_file(file.name())?;
+            checksum
+                .map_or(Ok(()), |checksum| self.verify(&file, &data, &checksum))
+                .in_file(file.name())?;
+            Ok(data)
+        });
+        match data {
             Ok(data) => Tensor::dense(dtype, shape, data),
             Err(error) => Ok(Tensor::unreadable(dtype, shape, error)),
         }
+    }
+
+    /// The standard says that the sum is the whole file's; some writers give the tensor's own.
+    fn verify(&mut self, file: &Region, data: &Region, expected: &str) -> Result<()> {
+        let of_file = self.sums.entry(file.name().into()).or_insert_with(|| sha1(file)).clone()?;
+        if of_file.eq_ignore_ascii_case(expected) || sha1(data)?.eq_ignore_ascii_case(expected) {
+            return Ok(());
+        }
+        Err(Error::malformed(format_args!(
+            "the data is damaged: its checksum is {of_file}, and should be {expected}"
+        )))
     }
 
     fn open(&mut self, location: String) -> Result<&Region> {
@@ -70,6 +91,15 @@ impl<'a> DataFiles<'a> {
         };
         self.opened.entry(location).or_insert_with_key(open).as_ref().map_err(Error::clone)
     }
+}
+
+fn sha1(bytes: &Region) -> Result<String> {
+    const PIECE: u64 = 1 << 20;
+    let (mut sum, mut scratch) = (sha1_smol::Sha1::new(), Vec::new());
+    for start in (0..bytes.len()).step_by(PIECE as usize) {
+        sum.update(bytes.view(start, PIECE.min(bytes.len() - start) as usize, &mut scratch)?);
+    }
+    Ok(sum.digest().to_string())
 }
 
 /// Whether these bytes are a true `external_data` entry.

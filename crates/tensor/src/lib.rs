@@ -47,7 +47,7 @@ pub use limits::Limits;
 pub use load::{decode_bytes, load_all};
 pub use overlap::check_disjoint;
 pub use source::{
-    ByteSource, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader,
+    ByteSource, Crc, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader,
     Window, normalize_path,
 };
 pub use tensor::{StridedSlice, Tensor, checked_shape, element_count, row_major_strides};

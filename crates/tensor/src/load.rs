@@ -22,12 +22,12 @@ use crate::{DType, Element, ErrorKind, Result, Tensor, Threads};
 pub fn load_all<T: Element>(tensors: &[&Tensor]) -> Result<Vec<Vec<T>>> {
     tensors.iter().try_for_each(|tensor| tensor.check_read::<T>(0, 0))?;
     let reserve = |tensor: &&Tensor| {
-        Ok((reserved(tensor.len()).map_err(|error| tensor.locate(error))?, tensor.len()))
+        Output::new(tensor.len(), piece_len(tensor)).map_err(|error| tensor.locate(error))
     };
     let threads = tensors.first().map(|tensor| tensor.threads()).unwrap_or_default();
     fill_all(tensors.iter().map(reserve).collect::<Result<_>>()?, threads, |index, start, piece| {
         let tensor = tensors[index];
-        let step = if tensor.as_bytes().is_some() { CACHED_STEP } else { PIECE_LEN };
+        let step = if tensor.as_bytes().is_some() { CACHED_STEP } else { usize::MAX };
         piece.fill(step, |at, out| tensor.read_piece(start + at, out))
     })
 }
@@ -45,7 +45,7 @@ pub fn decode_bytes<T: Element>(dtype: DType, shape: &[usize], bytes: &[u8]) -> 
     Tensor::check_size(dtype, shape, bytes.len() as u64)?;
     let len = shape.iter().product();
     let mut filled =
-        fill_all(vec![(reserved(len)?, len)], Threads::default(), |_, start, piece| {
+        fill_all(vec![Output::new(len, PIECE_LEN)?], Threads::default(), |_, start, piece| {
             piece.fill(CACHED_STEP, |at, out| {
                 T::decode(
                     dtype,
@@ -59,6 +59,29 @@ pub fn decode_bytes<T: Element>(dtype: DType, shape: &[usize], bytes: &[u8]) -> 
 
 /// Elements that are still in the cache when they are overwritten; a whole number of blocks of every type.
 const CACHED_STEP: usize = 1 << 12;
+
+/// The elements that one thread should take at a time.
+fn piece_len(tensor: &Tensor) -> usize {
+    match tensor.region() {
+        bytes if bytes.is_stream() => usize::MAX,
+        // The more rows of a transpose are made at once, the longer are the runs that it reads.
+        _ if tensor.is_view() => 4 * PIECE_LEN,
+        _ => PIECE_LEN,
+    }
+}
+
+/// An empty vector with room for `len` elements.
+struct Output<T> {
+    vector: Vec<T>,
+    len: usize,
+    piece_len: usize,
+}
+
+impl<T> Output<T> {
+    fn new(len: usize, piece_len: usize) -> Result<Self> {
+        Ok(Self { vector: reserved(len)?, len, piece_len })
+    }
+}
 
 /// A part of a result that is not yet initialized.
 struct Piece<'a, T>(&'a mut [MaybeUninit<T>]);
@@ -83,24 +106,25 @@ impl<T: Element> Piece<'_, T> {
 /// Brings each empty vector to its length. `fill` gets the vector's index and each piece's start.
 #[allow(unsafe_code)]
 fn fill_all<T: Element>(
-    mut vectors: Vec<(Vec<T>, usize)>,
+    mut vectors: Vec<Output<T>>,
     threads: Threads,
     fill: impl Fn(usize, usize, Piece<'_, T>) -> Result<Filled> + Sync,
 ) -> Result<Vec<Vec<T>>> {
-    let outputs: Vec<_> =
-        vectors.iter_mut().map(|(vector, len)| &mut vector.spare_capacity_mut()[..*len]).collect();
-    let bytes = outputs.iter().map(|out| size_of_val(*out) as u64).sum();
-    let pager = Pager::new(outputs.iter().map(|out| &**out), bytes);
-    let pieces = outputs.into_iter().enumerate().flat_map(|(index, out)| {
-        out.chunks_mut(PIECE_LEN)
+    let outputs =
+        vectors.iter_mut().map(|it| (&mut it.vector.spare_capacity_mut()[..it.len], it.piece_len));
+    let outputs: Vec<_> = outputs.collect();
+    let bytes = outputs.iter().map(|(out, _)| size_of_val(*out) as u64).sum();
+    let pager = Pager::new(outputs.iter().map(|(out, _)| &**out), bytes);
+    let pieces = outputs.into_iter().enumerate().flat_map(|(index, (out, piece_len))| {
+        out.chunks_mut(piece_len)
             .enumerate()
-            .map(move |(piece, out)| (index, piece * PIECE_LEN, out))
+            .map(move |(piece, out)| (index, piece * piece_len, out))
     });
     threads.for_each(pieces, bytes, |(index, start, out)| {
         pager.prepare(out);
         fill(index, start, Piece(out)).map(drop)
     })?;
-    let finish = |(mut vector, len): (Vec<T>, usize)| {
+    let finish = |Output { mut vector, len, .. }: Output<T>| {
         // SAFETY: the pieces cover the first `len` elements, and each was `Filled`.
         unsafe { vector.set_len(len) };
         vector

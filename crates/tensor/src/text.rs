@@ -26,7 +26,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// ```
 pub fn is_printable(text: &str) -> bool {
     // With no early exit, the first test runs on vectors.
-    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) || !text.contains(is_active)
+    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+        || !text.contains(is_active)
 }
 
 fn is_active(c: char) -> bool {

@@ -29,19 +29,34 @@ pub struct Findings {
 pub fn check(model: &Model, tensors: &[(&str, &Tensor)], progress: Progress<'_>) -> Findings {
     let (file, mut findings) = (model.input().name(), Findings::default());
     // An unreadable tensor is among the model's warnings, but here it is a fault.
-    findings.warnings.extend(model.warnings().iter().filter(|warning| !warning.contains("cannot be read")).cloned());
+    findings.warnings.extend(
+        model.warnings().iter().filter(|warning| !warning.contains("cannot be read")).cloned(),
+    );
 
-    let (strings, numbers): (Vec<_>, Vec<_>) = tensors.iter().partition(|(_, tensor)| tensor.dtype() == DType::String);
-    let found = statistics_of_each(&numbers.iter().map(|&(_, tensor)| tensor).collect::<Vec<_>>(), progress);
+    let (strings, numbers): (Vec<_>, Vec<_>) =
+        tensors.iter().partition(|(_, tensor)| tensor.dtype() == DType::String);
+    let found = statistics_of_each(
+        &numbers.iter().map(|&(_, tensor)| tensor).collect::<Vec<_>>(),
+        progress,
+    );
     for ((name, tensor), statistics) in numbers.into_iter().zip(found) {
         match statistics {
             Ok(statistics) => findings.judge(name, tensor, &statistics),
             Err(fault) => findings.faults.push(fault),
         }
     }
-    findings.faults.extend(strings.into_iter().filter_map(|(_, tensor): (&str, &Tensor)| tensor.write_to(io::sink()).err()));
+    findings.faults.extend(
+        strings
+            .into_iter()
+            .filter_map(|(_, tensor): (&str, &Tensor)| tensor.write_to(io::sink()).err()),
+    );
     for asset in model.assets() {
-        findings.faults.extend(io::copy(&mut asset.region().reader(), &mut io::sink()).in_member(asset.name()).in_file(file).err());
+        findings.faults.extend(
+            io::copy(&mut asset.region().reader(), &mut io::sink())
+                .in_member(asset.name())
+                .in_file(file)
+                .err(),
+        );
     }
 
     match model.graph() {
@@ -57,13 +72,22 @@ pub fn check(model: &Model, tensors: &[(&str, &Tensor)], progress: Progress<'_>)
 }
 
 impl Findings {
-    fn judge(&mut self, name: &str, tensor: &Tensor, &Statistics { zeros, nans, infs, .. }: &Statistics) {
+    fn judge(
+        &mut self,
+        name: &str,
+        tensor: &Tensor,
+        &Statistics { zeros, nans, infs, .. }: &Statistics,
+    ) {
         let count = tensor.components().len() as u64;
         if nans > 0 {
-            self.faults.push(tensor.locate(Error::malformed(format_args!("NaN in {nans} of its {count} values"))));
+            self.faults.push(
+                tensor
+                    .locate(Error::malformed(format_args!("NaN in {nans} of its {count} values"))),
+            );
         }
         if infs > 0 {
-            self.warnings.push(format!("tensor \"{name}\": infinity in {infs} of its {count} values"));
+            self.warnings
+                .push(format!("tensor \"{name}\": infinity in {infs} of its {count} values"));
         }
         // A lone zero or a zero integer is a constant or a counter, not a weight.
         if zeros == count && count > 1 && !tensor.dtype().is_integer() {

@@ -25,10 +25,10 @@ mod open;
 mod output;
 
 pub use check::{Findings, check};
-pub use tensorhold_analyze as analyze;
 pub use convert::{ConvertOptions, Plan, PlannedFile, convert};
 pub use open::{OpenOptions, is_nemo_file, is_onnx_file, open};
 pub use output::{save_bytes, save_npy, write_atomically};
+pub use tensorhold_analyze as analyze;
 pub use tensorhold_detect::{detect, format_by_name};
 pub use tensorhold_model::{
     Asset, Attribute, Dialect, Dim, F32Tensors, Format, Function, Graph, MetaList, MetaValue,

@@ -90,7 +90,12 @@ impl OpenOptions {
 
     /// Opens a bare little-endian array, such as a kernel's `output.bin`, as a model whose one
     /// tensor is named `tensor`. With no shape, it is as long as the file.
-    pub fn open_bare(&self, path: impl AsRef<Path>, dtype: DType, shape: Option<&[usize]>) -> Result<Model> {
+    pub fn open_bare(
+        &self,
+        path: impl AsRef<Path>,
+        dtype: DType,
+        shape: Option<&[usize]>,
+    ) -> Result<Model> {
         let input = Input::open(path, &self.0)?;
         let file = input.require_file()?.clone();
         let flat = [(file.len() as usize).div_ceil(dtype.block_bytes().max(1)) * dtype.block_len()];

@@ -46,10 +46,19 @@ impl Comparison {
         self.max_rel_diff = self.max_rel_diff.max(errors.relative);
     }
 
-    pub(super) fn mismatch(&mut self, shape: &[usize], at: usize, values: Option<(Number, Number)>) {
+    pub(super) fn mismatch(
+        &mut self,
+        shape: &[usize],
+        at: usize,
+        values: Option<(Number, Number)>,
+    ) {
         self.mismatches += 1;
         if self.first.len() < MOST_KEPT {
-            let index = row_major_strides(shape).iter().zip(shape).map(|(stride, dim)| at / stride % dim).collect();
+            let index = row_major_strides(shape)
+                .iter()
+                .zip(shape)
+                .map(|(stride, dim)| at / stride % dim)
+                .collect();
             self.first.push(Mismatch { index, values });
         }
     }
@@ -86,14 +95,21 @@ struct Allowed {
 impl Allowed {
     #[inline(always)]
     fn covers(self, distance: f64, b: f64) -> bool {
-        (distance == 0.0) | ((distance < f64::INFINITY) & (distance <= self.absolute + self.relative * b.abs()))
+        (distance == 0.0)
+            | ((distance < f64::INFINITY) & (distance <= self.absolute + self.relative * b.abs()))
     }
 }
 
-pub(super) fn compare_each(pairs: &[(&Tensor, Tensor)], tolerance: Tolerance, progress: Progress<'_>) -> Result<Vec<Comparison>> {
+pub(super) fn compare_each(
+    pairs: &[(&Tensor, Tensor)],
+    tolerance: Tolerance,
+    progress: Progress<'_>,
+) -> Result<Vec<Comparison>> {
     let pairs: Vec<_> = pairs.iter().map(|(a, b)| (a.components(), b.components())).collect();
     // Strings have no fixed places, and the golden rule depends on what came before.
-    let is_whole = |tensor: &Tensor| tensor.dtype() == DType::String || matches!(tolerance, Tolerance::Golden(_));
+    let is_whole = |tensor: &Tensor| {
+        tensor.dtype() == DType::String || matches!(tolerance, Tolerance::Golden(_))
+    };
     let tasks = pairs.iter().enumerate().flat_map(|(index, (a, _))| {
         let pieces = pieces(a).take(if is_whole(a) { 1 } else { usize::MAX });
         pieces.map(move |piece| (index, piece))
@@ -105,7 +121,9 @@ pub(super) fn compare_each(pairs: &[(&Tensor, Tensor)], tolerance: Tolerance, pr
         let part = match tolerance {
             _ if a.dtype() == DType::String => strings(a, b),
             Tolerance::Golden(rule) => rule.compare(a, b),
-            Tolerance::Within { absolute, relative } => numbers(a, b, piece, Allowed { absolute, relative }),
+            Tolerance::Within { absolute, relative } => {
+                numbers(a, b, piece, Allowed { absolute, relative })
+            }
         };
         Ok((index, part?))
     })?;
@@ -117,14 +135,23 @@ pub(super) fn compare_each(pairs: &[(&Tensor, Tensor)], tolerance: Tolerance, pr
 fn strings(a: &Tensor, b: &Tensor) -> Result<Comparison> {
     let mut found = Comparison::default();
     let (ours, theirs) = (a.to_strings()?, b.to_strings()?);
-    (0..ours.len()).filter(|&at| ours[at] != theirs[at]).for_each(|at| found.mismatch(a.shape(), at, None));
+    (0..ours.len())
+        .filter(|&at| ours[at] != theirs[at])
+        .for_each(|at| found.mismatch(a.shape(), at, None));
     Ok(found)
 }
 
-fn numbers(a: &Tensor, b: &Tensor, piece: Range<usize>, mut allowed: Allowed) -> Result<Comparison> {
+fn numbers(
+    a: &Tensor,
+    b: &Tensor,
+    piece: Range<usize>,
+    mut allowed: Allowed,
+) -> Result<Comparison> {
     let dtypes = [a.dtype(), b.dtype()];
     let mut found = Comparison::default();
-    if dtypes[0] == dtypes[1] && stored(a, &piece).is_some_and(|bytes| Some(bytes) == stored(b, &piece)) {
+    if dtypes[0] == dtypes[1]
+        && stored(a, &piece).is_some_and(|bytes| Some(bytes) == stored(b, &piece))
+    {
         return Ok(found);
     }
     if dtypes.iter().all(|dtype| dtype.is_integer()) {
@@ -135,7 +162,8 @@ fn numbers(a: &Tensor, b: &Tensor, piece: Range<usize>, mut allowed: Allowed) ->
     } else if !dtypes.iter().any(|dtype| matches!(dtype, DType::I64 | DType::U64)) {
         screened::<f64>(a, b, piece, allowed, &mut found)?;
     } else {
-        steps(piece, 16 * BLOCK).try_for_each(|part| one_by_one(a, b, part, allowed, &mut found))?;
+        steps(piece, 16 * BLOCK)
+            .try_for_each(|part| one_by_one(a, b, part, allowed, &mut found))?;
     }
     Ok(found)
 }
@@ -147,13 +175,26 @@ fn stored<'a>(tensor: &'a Tensor, piece: &Range<usize>) -> Option<&'a [u8]> {
 }
 
 /// Measures with vector instructions, and looks at single values only until the first few mismatches are known.
-fn screened<T: Real>(a: &Tensor, b: &Tensor, piece: Range<usize>, allowed: Allowed, found: &mut Comparison) -> Result<()> {
+fn screened<T: Real>(
+    a: &Tensor,
+    b: &Tensor,
+    piece: Range<usize>,
+    allowed: Allowed,
+    found: &mut Comparison,
+) -> Result<()> {
     let (mut scratch_a, mut scratch_b) = (Vec::new(), Vec::new());
     for part in steps(piece, read_len(a, BLOCK).max(read_len(b, BLOCK))) {
-        let (ours, theirs) = (a.view::<T>(part.clone(), &mut scratch_a)?, b.view::<T>(part.clone(), &mut scratch_b)?);
-        for (block, (ours, theirs)) in steps(part, BLOCK).zip(ours.chunks(BLOCK).zip(theirs.chunks(BLOCK))) {
+        let (ours, theirs) = (
+            a.view::<T>(part.clone(), &mut scratch_a)?,
+            b.view::<T>(part.clone(), &mut scratch_b)?,
+        );
+        for (block, (ours, theirs)) in
+            steps(part, BLOCK).zip(ours.chunks(BLOCK).zip(theirs.chunks(BLOCK)))
+        {
             match measure(ours, theirs, allowed) {
-                (_, 1..) if found.first.len() < MOST_KEPT => one_by_one(a, b, block, allowed, found)?,
+                (_, 1..) if found.first.len() < MOST_KEPT => {
+                    one_by_one(a, b, block, allowed, found)?
+                }
                 (errors, mismatches) => {
                     found.measure(errors);
                     found.mismatches += mismatches;
@@ -175,10 +216,22 @@ fn measure<T: Real>(a: &[T], b: &[T], allowed: Allowed) -> (Errors, u64) {
         relative = relative.max(errors.relative.to_bits() as i64);
         mismatches += u64::from(!allowed.covers(distance, b.into()));
     }
-    (Errors { absolute: f64::from_bits(absolute as u64), relative: f64::from_bits(relative as u64) }, mismatches)
+    (
+        Errors {
+            absolute: f64::from_bits(absolute as u64),
+            relative: f64::from_bits(relative as u64),
+        },
+        mismatches,
+    )
 }
 
-fn one_by_one(a: &Tensor, b: &Tensor, range: Range<usize>, allowed: Allowed, found: &mut Comparison) -> Result<()> {
+fn one_by_one(
+    a: &Tensor,
+    b: &Tensor,
+    range: Range<usize>,
+    allowed: Allowed,
+    found: &mut Comparison,
+) -> Result<()> {
     let values = Number::read(a, range.clone())?.into_iter().zip(Number::read(b, range.clone())?);
     for (at, (ours, theirs)) in range.zip(values) {
         let distance = ours.distance(theirs);

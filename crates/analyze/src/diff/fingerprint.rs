@@ -15,8 +15,9 @@ const SECTIONS: usize = 32;
 /// Two numbers are close if their difference is less than this share of their sizes together.
 const CLOSE: f64 = 0.25;
 
-static SIGNS: LazyLock<Vec<f32>> =
-    LazyLock::new(|| (0..BLOCK).map(|at| if scrambled(at) & 1 == 0 { 1.0 } else { -1.0 }).collect());
+static SIGNS: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    (0..BLOCK).map(|at| if scrambled(at) & 1 == 0 { 1.0 } else { -1.0 }).collect()
+});
 
 fn scrambled(number: usize) -> usize {
     let mixed = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
@@ -29,12 +30,17 @@ pub(super) struct Fingerprint(pub Vec<f32>);
 impl Fingerprint {
     pub fn of(tensor: &Tensor) -> Result<Self> {
         let tensor = match tensor.dtype() {
-            DType::String => Tensor::dense(DType::U8, &[tensor.byte_len() as usize], tensor.region().clone())?,
+            DType::String => {
+                Tensor::dense(DType::U8, &[tensor.byte_len() as usize], tensor.region().clone())?
+            }
             _ => tensor.components(),
         };
         let (mut numbers, mut scratch) = (Vec::new(), Vec::new());
-        for (index, section) in steps(0..tensor.len(), tensor.len().div_ceil(SECTIONS).max(1)).enumerate() {
-            let (sample, mut sum) = (section.start + scrambled(index) % section.len().min(PIECE), 0.0);
+        for (index, section) in
+            steps(0..tensor.len(), tensor.len().div_ceil(SECTIONS).max(1)).enumerate()
+        {
+            let (sample, mut sum) =
+                (section.start + scrambled(index) % section.len().min(PIECE), 0.0);
             let has_more = section.len() > 1;
             for part in steps(section, read_len(&tensor, BLOCK)) {
                 let values = tensor.view::<f32>(part.clone(), &mut scratch)?;
@@ -77,5 +83,8 @@ fn signed_sum(values: &[f32], signs: &[f32]) -> f32 {
             sums[lane] += tamed(values[lane]) * signs[lane];
         }
     }
-    sums.iter().copied().chain(rest.iter().zip(signs).map(|(&value, sign)| tamed(value) * sign)).sum()
+    sums.iter()
+        .copied()
+        .chain(rest.iter().zip(signs).map(|(&value, sign)| tamed(value) * sign))
+        .sum()
 }

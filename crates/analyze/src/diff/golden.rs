@@ -35,7 +35,7 @@ pub struct GoldenRule {
 }
 
 /// The figures of one comparison under a [`GoldenRule`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct GoldenSummary {
     /// The rule's `eps`.
     pub eps: f64,
@@ -71,22 +71,33 @@ impl GoldenRule {
     pub(super) fn compare(self, golden: &Tensor, output: &Tensor) -> Result<Comparison> {
         let (Self { eps, max_zeros, .. }, count) = (self, golden.len() as u64);
         let max_errors = self.max_errors.unwrap_or((count as f64 * eps) as u64);
-        let mut summary = GoldenSummary { eps, count, max_errors, max_zeros, ..GoldenSummary::default() };
+        let mut summary =
+            GoldenSummary { eps, count, max_errors, max_zeros, ..GoldenSummary::default() };
         let mut found = Comparison::default();
         for part in steps(0..golden.len(), 16 * BLOCK) {
-            let values = Number::read(golden, part.clone())?.into_iter().zip(Number::read(output, part.clone())?);
+            let values = Number::read(golden, part.clone())?
+                .into_iter()
+                .zip(Number::read(output, part.clone())?);
             for (at, (expected, actual)) in part.zip(values) {
                 let distance = expected.distance(actual);
                 let ratio = distance / expected.to_f64().abs();
                 found.measure(Errors::new(distance, actual.to_f64()));
                 summary.max_ratio = summary.max_ratio.max(ratio);
                 summary.not_finite += u64::from(!distance.is_finite());
-                summary.zeros += u64::from(actual.to_f64().abs() <= NEAR_ZERO && expected.to_f64().abs() > NEAR_ZERO);
-                if (distance > eps && ratio > eps) || !distance.is_finite() || summary.zeros > max_zeros {
+                summary.zeros += u64::from(
+                    actual.to_f64().abs() <= NEAR_ZERO && expected.to_f64().abs() > NEAR_ZERO,
+                );
+                if (distance > eps && ratio > eps)
+                    || !distance.is_finite()
+                    || summary.zeros > max_zeros
+                {
                     found.mismatch(golden.shape(), at, Some((expected, actual)));
                 }
             }
         }
-        Ok(Comparison { golden: Some(GoldenSummary { errors: found.mismatches, ..summary }), ..found })
+        Ok(Comparison {
+            golden: Some(GoldenSummary { errors: found.mismatches, ..summary }),
+            ..found
+        })
     }
 }

@@ -73,7 +73,9 @@ pub enum Outcome {
 impl Diff<'_> {
     /// Whether every tensor has a partner, and every pair agrees.
     pub fn is_same(&self) -> bool {
-        self.only_in_a.is_empty() && self.only_in_b.is_empty() && self.pairs.iter().all(Pair::agrees)
+        self.only_in_a.is_empty()
+            && self.only_in_b.is_empty()
+            && self.pairs.iter().all(Pair::agrees)
     }
 }
 
@@ -98,17 +100,32 @@ pub fn diff<'a>(
     if let Some(fault) = a.iter().chain(b).find_map(|(_, tensor)| tensor.fault()) {
         return Err(fault);
     }
-    let mut left_in_b: HashMap<&str, usize> = b.iter().enumerate().map(|(index, (name, _))| (*name, index)).collect();
-    let mut partners: Vec<_> = a.iter().map(|(name, _)| Some((left_in_b.remove(name)?, None))).collect();
-    let unpaired_a = (0..a.len()).filter(|&index| partners[index].is_none()).map(|index| (index, a[index].1)).collect();
-    for found in pairing::by_content(unpaired_a, unpaired(b, &partners).map(|index| (index, b[index].1)).collect())? {
+    let mut left_in_b: HashMap<&str, usize> =
+        b.iter().enumerate().map(|(index, (name, _))| (*name, index)).collect();
+    let mut partners: Vec<_> =
+        a.iter().map(|(name, _)| Some((left_in_b.remove(name)?, None))).collect();
+    let unpaired_a = (0..a.len())
+        .filter(|&index| partners[index].is_none())
+        .map(|index| (index, a[index].1))
+        .collect();
+    for found in pairing::by_content(
+        unpaired_a,
+        unpaired(b, &partners).map(|index| (index, b[index].1)).collect(),
+    )? {
         partners[found.a] = Some((found.b, found.axes));
     }
-    let only_in_a = a.iter().zip(&partners).filter(|(_, partner)| partner.is_none()).map(|((name, _), _)| *name).collect();
+    let only_in_a = a
+        .iter()
+        .zip(&partners)
+        .filter(|(_, partner)| partner.is_none())
+        .map(|((name, _), _)| *name)
+        .collect();
     let only_in_b = unpaired(b, &partners).map(|index| b[index].0).collect();
 
     let (mut pairs, mut views) = (Vec::new(), Vec::new());
-    for (&a, (index, transposed)) in a.iter().zip(partners).filter_map(|(a, partner)| Some((a, partner?))) {
+    for (&a, (index, transposed)) in
+        a.iter().zip(partners).filter_map(|(a, partner)| Some((a, partner?)))
+    {
         let view = oriented(b[index].1, transposed.as_deref())?;
         let outcome = if view.shape() != a.1.shape() {
             Outcome::OtherShape
@@ -128,7 +145,10 @@ pub fn diff<'a>(
 }
 
 /// The indices of the tensors of `b` that are no one's partner.
-fn unpaired<T, U>(b: &[T], partners: &[Option<(usize, U)>]) -> impl Iterator<Item = usize> + use<T, U> {
+fn unpaired<T, U>(
+    b: &[T],
+    partners: &[Option<(usize, U)>],
+) -> impl Iterator<Item = usize> + use<T, U> {
     let mut is_taken = vec![false; b.len()];
     partners.iter().flatten().for_each(|(index, _)| is_taken[*index] = true);
     (0..b.len()).filter(move |&index| !is_taken[index])
@@ -143,7 +163,9 @@ fn oriented(tensor: &Tensor, axes: Option<&[usize]>) -> Result<Tensor> {
     match axes {
         None => Ok(tensor.clone()),
         // Blocks cannot be transposed, but their values can.
-        Some(axes) if tensor.dtype().class() == Class::Quantized => tensor.cast(tensorhold_tensor::DType::F32, Default::default())?.permute(axes),
+        Some(axes) if tensor.dtype().class() == Class::Quantized => {
+            tensor.cast(tensorhold_tensor::DType::F32, Default::default())?.permute(axes)
+        }
         Some(axes) => tensor.permute(axes),
     }
 }

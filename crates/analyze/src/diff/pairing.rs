@@ -45,7 +45,15 @@ fn transposes(rank: usize) -> &'static [&'static [usize]] {
     match rank {
         2 => &[&[1, 0]],
         3 => &[&[0, 2, 1], &[2, 1, 0], &[1, 0, 2]],
-        4 => &[&[3, 2, 0, 1], &[2, 3, 1, 0], &[0, 2, 3, 1], &[0, 3, 1, 2], &[1, 0, 2, 3], &[0, 1, 3, 2], &[3, 2, 1, 0]],
+        4 => &[
+            &[3, 2, 0, 1],
+            &[2, 3, 1, 0],
+            &[0, 2, 3, 1],
+            &[0, 3, 1, 2],
+            &[1, 0, 2, 3],
+            &[0, 1, 3, 2],
+            &[3, 2, 1, 0],
+        ],
         5 => &[&[4, 3, 0, 1, 2], &[2, 3, 4, 1, 0], &[4, 3, 2, 1, 0]],
         _ => &[],
     }
@@ -58,8 +66,12 @@ pub(super) fn by_content(a: Vec<(usize, &Tensor)>, b: Vec<(usize, &Tensor)>) -> 
         groups.entry(group_of(tensor, tensor.shape())).or_default()[0].push((index, None, tensor));
     }
     for &(index, tensor) in &b {
-        for axes in [None].into_iter().chain(transposes(tensor.shape().len()).iter().copied().map(Some)) {
-            let shape = axes.map_or(tensor.shape().to_vec(), |axes| axes.iter().map(|&axis| tensor.shape()[axis]).collect());
+        for axes in
+            [None].into_iter().chain(transposes(tensor.shape().len()).iter().copied().map(Some))
+        {
+            let shape = axes.map_or(tensor.shape().to_vec(), |axes| {
+                axes.iter().map(|&axis| tensor.shape()[axis]).collect()
+            });
             if let Some([_, members]) = groups.get_mut(&group_of(tensor, &shape)) {
                 members.push((index, axes, tensor));
             }
@@ -70,14 +82,22 @@ pub(super) fn by_content(a: Vec<(usize, &Tensor)>, b: Vec<(usize, &Tensor)>) -> 
     let members = groups.values().flatten().flatten();
     let (threads, bytes) = job(members.clone().map(|&(.., tensor)| tensor));
     let candidate = |&(index, axes, tensor): &(usize, Option<&[usize]>, &Tensor)| {
-        Ok(Candidate { index, axes: axes.map(Vec::from), print: Fingerprint::of(&oriented(tensor, axes)?)? })
+        Ok(Candidate {
+            index,
+            axes: axes.map(Vec::from),
+            print: Fingerprint::of(&oriented(tensor, axes)?)?,
+        })
     };
     let candidates = threads.map(members, bytes, candidate)?;
     let mut candidates = candidates.iter();
-    let groups: Vec<[Vec<_>; 2]> = groups.values().map(|sides| sides.each_ref().map(|side| candidates.by_ref().take(side.len()).collect())).collect();
+    let groups: Vec<[Vec<_>; 2]> = groups
+        .values()
+        .map(|sides| sides.each_ref().map(|side| candidates.by_ref().take(side.len()).collect()))
+        .collect();
 
     let size = |side: &[(usize, _)]| side.last().map_or(0, |(index, _)| index + 1);
-    let mut matching = Matching { is_taken: [vec![false; size(&a)], vec![false; size(&b)]], found: Vec::new() };
+    let mut matching =
+        Matching { is_taken: [vec![false; size(&a)], vec![false; size(&b)]], found: Vec::new() };
     groups.iter().for_each(|[a, b]| matching.pair_identical(a, b));
     for _ in 0..MOST_ROUNDS {
         if !matching.pair_closest(&groups) {
@@ -104,10 +124,15 @@ impl Matching {
 
     /// Copies are paired in order, so that many equal tensors cost no more than many different ones.
     fn pair_identical(&mut self, a: &[&Candidate], b: &[&Candidate]) {
-        let bits = |it: &Candidate| it.print.0.iter().map(|number| number.to_bits()).collect::<Vec<_>>();
+        let bits =
+            |it: &Candidate| it.print.0.iter().map(|number| number.to_bits()).collect::<Vec<_>>();
         let mut copies = HashMap::<_, VecDeque<_>>::new();
-        let (plain, transposed): (Vec<&Candidate>, Vec<_>) = b.iter().partition(|b| b.axes.is_none());
-        plain.into_iter().chain(transposed).for_each(|b| copies.entry(bits(b)).or_default().push_back(b));
+        let (plain, transposed): (Vec<&Candidate>, Vec<_>) =
+            b.iter().partition(|b| b.axes.is_none());
+        plain
+            .into_iter()
+            .chain(transposed)
+            .for_each(|b| copies.entry(bits(b)).or_default().push_back(b));
         for a in a {
             let Some(copies) = copies.get_mut(&bits(a)) else { continue };
             while copies.pop_front().is_some_and(|b| !self.pair(a, b)) {}
@@ -118,9 +143,18 @@ impl Matching {
     fn pair_closest(&mut self, groups: &[[Vec<&Candidate>; 2]]) -> bool {
         let mut scored = Vec::new();
         for sides in groups {
-            let [a, b] = [0, 1].map(|side| Vec::from_iter(sides[side].iter().copied().filter(|it| !self.is_taken[side][it.index])));
+            let [a, b] = [0, 1].map(|side| {
+                Vec::from_iter(
+                    sides[side].iter().copied().filter(|it| !self.is_taken[side][it.index]),
+                )
+            });
             let mut score = |at_a: usize, at_b: usize| {
-                scored.extend(a[at_a].print.distance(&b[at_b].print).map(|distance| (distance, a[at_a], b[at_b])));
+                scored.extend(
+                    a[at_a]
+                        .print
+                        .distance(&b[at_b].print)
+                        .map(|distance| (distance, a[at_a], b[at_b])),
+                );
             };
             if a.len().saturating_mul(b.len()) <= MOST_COMPARED {
                 (0..a.len()).for_each(|at_a| (0..b.len()).for_each(|at_b| score(at_a, at_b)));
@@ -128,7 +162,8 @@ impl Matching {
                 neighbours(&a, &b, score);
             }
         }
-        scored.sort_by(|x, y| x.0.total_cmp(&y.0).then(x.2.axes.is_some().cmp(&y.2.axes.is_some())));
+        scored
+            .sort_by(|x, y| x.0.total_cmp(&y.0).then(x.2.axes.is_some().cmp(&y.2.axes.is_some())));
         let before = self.found.len();
         scored.into_iter().for_each(|(_, a, b)| _ = self.pair(a, b));
         self.found.len() > before
@@ -146,7 +181,9 @@ fn neighbours(a: &[&Candidate], b: &[&Candidate], mut visit: impl FnMut(usize, u
     let medians: Vec<f32> = (0..len).map(median).collect();
     for places in crate::scan::steps(0..len, KEY_BITS) {
         let key = |it: &Candidate| {
-            let sides = places.clone().fold(0_u32, |key, place| key << 1 | u32::from(it.print.0[place] > medians[place]));
+            let sides = places
+                .clone()
+                .fold(0_u32, |key, place| key << 1 | u32::from(it.print.0[place] > medians[place]));
             (sides, it.print.0[places.start])
         };
         let order = |x: &(u32, f32), y: &(u32, f32)| x.0.cmp(&y.0).then(x.1.total_cmp(&y.1));
@@ -154,7 +191,8 @@ fn neighbours(a: &[&Candidate], b: &[&Candidate], mut visit: impl FnMut(usize, u
         sorted.sort_by(|x, y| order(&x.0, &y.0));
         for (at_a, wanted) in a.iter().map(|it| key(it)).enumerate() {
             let middle = sorted.partition_point(|(key, _)| order(key, &wanted).is_lt());
-            let near = &sorted[middle.saturating_sub(NEIGHBOURS)..sorted.len().min(middle + NEIGHBOURS)];
+            let near =
+                &sorted[middle.saturating_sub(NEIGHBOURS)..sorted.len().min(middle + NEIGHBOURS)];
             near.iter().for_each(|&(_, at_b)| visit(at_a, at_b));
         }
     }

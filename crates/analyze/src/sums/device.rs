@@ -59,12 +59,20 @@ pub fn device_column_sums(tensor: &Tensor, valid: Option<Valid>, order: Order) -
     }
 }
 
-fn sums<T: Element>(tensor: &Tensor, width: usize, valid: Valid, order: Order, add: impl Fn(T, T) -> T + Sync) -> Result<Tensor> {
+fn sums<T: Element>(
+    tensor: &Tensor,
+    width: usize,
+    valid: Valid,
+    order: Order,
+    add: impl Fn(T, T) -> T + Sync,
+) -> Result<Tensor> {
     let mut row = vec![T::zeroed(); width];
     if valid.rows > 0 {
         let tasks = steps(0..valid.columns, BLOCK / 2).zip(row.chunks_mut(BLOCK / 2));
         tensor.threads().for_each(tasks, tensor.byte_len(), |(columns, out)| {
-            let sums = Strip { tensor, width, rows: valid.rows, columns, add: &add, element: PhantomData }.sum(order)?;
+            let sums =
+                Strip { tensor, width, rows: valid.rows, columns, add: &add, element: PhantomData }
+                    .sum(order)?;
             out[..sums.len()].copy_from_slice(&sums);
             Ok(())
         })?;
@@ -88,16 +96,23 @@ impl<T: Element, F: Fn(T, T) -> T> Strip<'_, T, F> {
             Order::Sequential => 1,
             Order::TwoAtATime => 2,
         };
-        let in_turn = |rows: Range<usize>| rows.clone().skip(1).try_fold(self.row(rows.start)?, |sum, row| self.row(row).map(|it| self.plus(sum, it)));
-        steps(1..self.rows, group).try_fold(self.row(0)?, |sum, rows| Ok(self.plus(sum, in_turn(rows)?)))
+        let in_turn = |rows: Range<usize>| {
+            rows.clone().skip(1).try_fold(self.row(rows.start)?, |sum, row| {
+                self.row(row).map(|it| self.plus(sum, it))
+            })
+        };
+        steps(1..self.rows, group)
+            .try_fold(self.row(0)?, |sum, rows| Ok(self.plus(sum, in_turn(rows)?)))
     }
 
     /// Row `index` of those that are left after `level` rounds of pairing.
     fn tree(&self, level: u32, index: usize, order: Order) -> Result<Vec<T>> {
         let Some(below) = level.checked_sub(1) else { return self.row(index) };
-        let pair = self.plus(self.tree(below, 2 * index, order)?, self.tree(below, 2 * index + 1, order)?);
+        let pair =
+            self.plus(self.tree(below, 2 * index, order)?, self.tree(below, 2 * index + 1, order)?);
         let count = self.rows >> below;
-        let takes_leftover = count % 2 == 1 && index == if order == Order::Binary { count / 2 - 1 } else { 0 };
+        let takes_leftover =
+            count % 2 == 1 && index == if order == Order::Binary { count / 2 - 1 } else { 0 };
         Ok(if takes_leftover { self.plus(pair, self.tree(below, count - 1, order)?) } else { pair })
     }
 

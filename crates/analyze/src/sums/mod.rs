@@ -25,10 +25,15 @@ fn region(tensor: &Tensor, valid: Option<Valid>) -> Result<(usize, Valid)> {
         return Err(fault);
     }
     let error = if !tensor.dtype().is_real() {
-        Error::invalid_request(format_args!("a tensor of type {} has no column sums", tensor.dtype()))
+        Error::invalid_request(format_args!(
+            "a tensor of type {} has no column sums",
+            tensor.dtype()
+        ))
     } else if valid.rows > whole.rows || valid.columns > whole.columns {
         let [valid, whole] = [valid, whole].map(|it| format!("{}x{}", it.rows, it.columns));
-        Error::invalid_request(format_args!("the valid region {valid} is larger than the matrix, which is {whole}"))
+        Error::invalid_request(format_args!(
+            "the valid region {valid} is larger than the matrix, which is {whole}"
+        ))
     } else if whole.rows == 0 && columns > MOST_COLUMNS_WITHOUT_ROWS {
         ErrorKind::OutOfMemory((columns as u64).saturating_mul(8)).into()
     } else {

@@ -41,9 +41,9 @@ pub fn column_sums(tensor: &Tensor, valid: Option<Valid>) -> Result<ColumnSums> 
         DType::F64 => ColumnSums::Floats(matrix.sums::<f64, f64>()?),
         dtype if dtype.is_float() => ColumnSums::Floats(matrix.sums::<f32, f64>()?),
         // Integers of 16 bits stay exact in an f64 for 2^37 rows.
-        dtype if fits_f32(dtype) && (valid.rows as u64) < 1 << 37 => {
-            ColumnSums::Integers(matrix.sums::<f32, f64>()?.into_iter().map(|sum| sum as i128).collect())
-        }
+        dtype if fits_f32(dtype) && (valid.rows as u64) < 1 << 37 => ColumnSums::Integers(
+            matrix.sums::<f32, f64>()?.into_iter().map(|sum| sum as i128).collect(),
+        ),
         DType::U64 => ColumnSums::Integers(matrix.sums::<u64, i128>()?),
         _ => ColumnSums::Integers(matrix.sums::<i64, i128>()?),
     })
@@ -65,8 +65,10 @@ impl Matrix<'_> {
         let strips = steps(0..columns, LONGEST_ROW);
         let bands = (MOST_TASKS / strips.clone().count().max(1)).max(1);
         let band = rows.div_ceil(bands).max(PIECE / self.width.max(1)).max(1);
-        let tasks = strips.flat_map(|strip| steps(0..rows, band).map(move |band| (band, strip.clone())));
-        let part = |(band, strip): (_, Range<usize>)| Ok((strip.start, self.part::<T, S>(band, strip)?));
+        let tasks =
+            strips.flat_map(|strip| steps(0..rows, band).map(move |band| (band, strip.clone())));
+        let part =
+            |(band, strip): (_, Range<usize>)| Ok((strip.start, self.part::<T, S>(band, strip)?));
         let mut sums = vec![S::default(); columns];
         for (start, part) in self.tensor.threads().map(tasks, self.tensor.byte_len(), part)? {
             sums[start..].iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
@@ -74,21 +76,31 @@ impl Matrix<'_> {
         Ok(sums)
     }
 
-    fn part<T: Element, S: Sum<T>>(&self, rows: Range<usize>, columns: Range<usize>) -> Result<Vec<S>> {
+    fn part<T: Element, S: Sum<T>>(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+    ) -> Result<Vec<S>> {
         let width = self.width;
         if width > LONGEST_ROW {
             let (mut sums, mut scratch) = (vec![S::default(); columns.len()], Vec::new());
             for start in rows.map(|row| row * width + columns.start) {
-                add_rows(&mut sums, self.tensor.view::<T>(start..start + columns.len(), &mut scratch)?);
+                add_rows(
+                    &mut sums,
+                    self.tensor.view::<T>(start..start + columns.len(), &mut scratch)?,
+                );
             }
             return Ok(sums);
         }
         // Whole rows are read in one run; the sums of their padding are dropped.
         let mut sums = vec![S::default(); SHORTEST_ROW.next_multiple_of(width)];
         let block = BLOCK.next_multiple_of(4 * sums.len());
-        blocks::<T>(self.tensor, rows.start * width..rows.end * width, block, |block| add_rows(&mut sums, block))?;
+        blocks::<T>(self.tensor, rows.start * width..rows.end * width, block, |block| {
+            add_rows(&mut sums, block)
+        })?;
         let mut folded = vec![S::default(); columns.len()];
-        sums.chunks(width).for_each(|row| folded.iter_mut().zip(row).for_each(|(sum, &part)| *sum += part));
+        sums.chunks(width)
+            .for_each(|row| folded.iter_mut().zip(row).for_each(|(sum, &part)| *sum += part));
         Ok(folded)
     }
 }
@@ -100,7 +112,8 @@ fn add_rows<T: Element, S: Sum<T>>(sums: &mut [S], values: &[T]) {
     // Four at a time, so that the sums are loaded and stored a quarter as often.
     let mut fours = values.chunks_exact(4 * len);
     for four in &mut fours {
-        let (a, b, c, d) = (&four[..len], &four[len..][..len], &four[2 * len..][..len], &four[3 * len..][..len]);
+        let (a, b, c, d) =
+            (&four[..len], &four[len..][..len], &four[2 * len..][..len], &four[3 * len..][..len]);
         for at in 0..len {
             let mut sum = sums[at];
             sum += a[at].into();

@@ -25,29 +25,38 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, reading: &Reading) -> Outcome {
-        let (findings, checked) = match reading.options()?.keep_going(true).verify_checksums(true).open(&self.path) {
-            Ok(model) => {
-                let tensors = self.selection.apply(&model)?;
-                let bar = terminal::reading_bar(&tensors);
-                (tensorhold::check(&model, &tensors, &|bytes| bar.inc(bytes)), tensors.len())
-            }
-            Err(fault) if self.json => (Findings { faults: vec![fault], warnings: Vec::new() }, 0),
-            Err(fault) => return Err(fault.into()),
-        };
+        let (findings, checked) =
+            match reading.options()?.keep_going(true).verify_checksums(true).open(&self.path) {
+                Ok(model) => {
+                    let tensors = self.selection.apply(&model)?;
+                    let bar = terminal::reading_bar(&tensors);
+                    (tensorhold::check(&model, &tensors, &|bytes| bar.inc(bytes)), tensors.len())
+                }
+                Err(fault) if self.json => {
+                    (Findings { faults: vec![fault], warnings: Vec::new() }, 0)
+                }
+                Err(fault) => return Err(fault.into()),
+            };
         terminal::unless_closed(self.show(&findings, checked))?;
         Ok(if findings.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
     fn show(&self, Findings { faults, warnings }: &Findings, checked: usize) -> io::Result<()> {
         if self.json {
-            let faults: Vec<_> = faults.iter().map(|fault| json!({"tensor": fault.tensor(), "message": fault.to_string()})).collect();
-            return terminal::print_json(&json!({"tensors": checked, "faults": faults, "warnings": warnings}));
+            let faults: Vec<_> = faults
+                .iter()
+                .map(|fault| json!({"tensor": fault.tensor(), "message": fault.to_string()}))
+                .collect();
+            return terminal::print_json(
+                &json!({"tensors": checked, "faults": faults, "warnings": warnings}),
+            );
         }
         warnings.iter().for_each(|warning| terminal::say("warning", warning));
         let mut out = terminal::stdout();
         faults.iter().try_for_each(|fault| writeln!(out, "fault: {fault}"))?;
         let (path, checked) = (self.path.to_string_lossy(), counted(checked, "tensor"));
-        let (faults, warnings) = (counted(faults.len(), "fault"), counted(warnings.len(), "warning"));
+        let (faults, warnings) =
+            (counted(faults.len(), "fault"), counted(warnings.len(), "warning"));
         writeln!(out, "{}: {checked} checked, {faults}, {warnings}", printable(&path))?;
         out.flush()
     }

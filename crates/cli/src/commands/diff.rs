@@ -47,7 +47,10 @@ pub struct Diff {
 }
 
 fn not_negative(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| *number >= 0.0).ok_or("expected a number that is not negative")
+    text.parse()
+        .ok()
+        .filter(|number| *number >= 0.0)
+        .ok_or("expected a number that is not negative")
 }
 
 impl Diff {
@@ -55,31 +58,52 @@ impl Diff {
         let models = [self.bare.open(reading, &self.a)?, self.bare.open(reading, &self.b)?];
         let (a, b) = (self.selection.filter(&models[0])?, self.selection.filter(&models[1])?);
         if a.is_empty() && b.is_empty() {
-            return Err(Error::invalid_request("no tensor of either model matches the selection").into());
+            return Err(
+                Error::invalid_request("no tensor of either model matches the selection").into()
+            );
         }
         let bar = terminal::reading_bar(&a);
         let found = analyze::diff(&a, &b, self.tolerance(), &|bytes| bar.inc(bytes))?;
         drop(bar);
         models.iter().try_for_each(|model| model.input().folder().check_unchanged())?;
-        terminal::unless_closed(if self.json { terminal::print_json(&Report::new(&found)) } else { self.show(&found) })?;
+        terminal::unless_closed(if self.json {
+            terminal::print_json(&Report::new(&found))
+        } else {
+            self.show(&found)
+        })?;
         Ok(if found.is_same() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
     fn tolerance(&self) -> Tolerance {
-        let Some(rule) = self.eps.map(GoldenRule::new) else { return Tolerance::Within { absolute: self.atol, relative: self.rtol } };
-        Tolerance::Golden(GoldenRule { max_errors: self.max_errors, max_zeros: self.max_zeros.unwrap_or(rule.max_zeros), ..rule })
+        let Some(rule) = self.eps.map(GoldenRule::new) else {
+            return Tolerance::Within { absolute: self.atol, relative: self.rtol };
+        };
+        Tolerance::Golden(GoldenRule {
+            max_errors: self.max_errors,
+            max_zeros: self.max_zeros.unwrap_or(rule.max_zeros),
+            ..rule
+        })
     }
 
     fn show(&self, found: &analyze::Diff<'_>) -> io::Result<()> {
         let mut out = terminal::stdout();
-        for pair in found.pairs.iter().filter(|pair| self.all || self.eps.is_some() || !pair.agrees()) {
+        for pair in
+            found.pairs.iter().filter(|pair| self.all || self.eps.is_some() || !pair.agrees())
+        {
             write_pair(pair, &mut out)?;
         }
         for (path, names) in [(&self.a, &found.only_in_a), (&self.b, &found.only_in_b)] {
-            names.iter().try_for_each(|name| writeln!(out, "only in {}: {}", printable(&path.to_string_lossy()), printable(name)))?;
+            names.iter().try_for_each(|name| {
+                writeln!(out, "only in {}: {}", printable(&path.to_string_lossy()), printable(name))
+            })?;
         }
-        let pairs_that = |test: fn(&&Pair<'_>) -> bool| count(found.pairs.iter().filter(test).count());
-        let largest = found.pairs.iter().filter_map(comparison).fold(0.0, |most, it| it.max_abs_diff.max(most));
+        let pairs_that =
+            |test: fn(&&Pair<'_>) -> bool| count(found.pairs.iter().filter(test).count());
+        let largest = found
+            .pairs
+            .iter()
+            .filter_map(comparison)
+            .fold(0.0, |most, it| it.max_abs_diff.max(most));
         writeln!(
             out,
             "{}: {} ({} renamed, {} transposed), {} differing, {} without a partner; largest error {}",
@@ -102,8 +126,12 @@ fn comparison<'p>(pair: &'p Pair<'_>) -> Option<&'p Comparison> {
 /// Why the values of a pair were not compared.
 fn problem(Pair { a: (_, a), b: (_, b), outcome, .. }: &Pair<'_>) -> Option<String> {
     match outcome {
-        analyze::Outcome::OtherShape => Some(format!("the shapes differ: {:?} and {:?}", a.shape(), b.shape())),
-        analyze::Outcome::OtherKind => Some(format!("the types {} and {} cannot be compared", a.dtype(), b.dtype())),
+        analyze::Outcome::OtherShape => {
+            Some(format!("the shapes differ: {:?} and {:?}", a.shape(), b.shape()))
+        }
+        analyze::Outcome::OtherKind => {
+            Some(format!("the types {} and {} cannot be compared", a.dtype(), b.dtype()))
+        }
         analyze::Outcome::Compared(_) => None,
     }
 }
@@ -111,21 +139,48 @@ fn problem(Pair { a: (_, a), b: (_, b), outcome, .. }: &Pair<'_>) -> Option<Stri
 fn write_pair(pair: &Pair<'_>, out: &mut impl Write) -> io::Result<()> {
     write!(out, "{}", printable(pair.a.0))?;
     if pair.a.0 != pair.b.0 {
-        write!(out, " ~ {}{}", printable(pair.b.0), if pair.transposed.is_some() { " (transposed)" } else { "" })?;
+        write!(
+            out,
+            " ~ {}{}",
+            printable(pair.b.0),
+            if pair.transposed.is_some() { " (transposed)" } else { "" }
+        )?;
     }
-    let Some(found) = comparison(pair) else { return writeln!(out, ": {}", problem(pair).unwrap_or_default()) };
+    let Some(found) = comparison(pair) else {
+        return writeln!(out, ": {}", problem(pair).unwrap_or_default());
+    };
     let (mismatches, len) = (count(found.mismatches), count(pair.a.1.components().len()));
     let (absolute, relative) = (figure(found.max_abs_diff), figure(found.max_rel_diff));
     writeln!(out, ": {mismatches} of {len} differ; largest error {absolute}, relative {relative}")?;
     for mismatch in &found.first {
-        let values = mismatch.values.map_or("the strings differ".into(), |(a, b)| format!("{a} against {b}"));
+        let values = mismatch
+            .values
+            .map_or("the strings differ".into(), |(a, b)| format!("{a} against {b}"));
         writeln!(out, "  at {:?}: {values}", mismatch.index)?;
     }
     let Some(it) = found.golden else { return Ok(()) };
     let share = |part: u64| figure(part as f64 / it.count.max(1) as f64);
-    writeln!(out, "  max diff: {absolute}, diff threshold: {}, max diff ratio: {}", it.eps, figure(it.max_ratio))?;
-    writeln!(out, "  err count: {}, err threshold: {}, err count ratio: {}, not finite: {}", it.errors, it.max_errors, share(it.errors), it.not_finite)?;
-    writeln!(out, "  act zero count: {}, act zero threshold: {}, act zero ratio: {}", it.zeros, it.max_zeros, share(it.zeros))
+    writeln!(
+        out,
+        "  max diff: {absolute}, diff threshold: {}, max diff ratio: {}",
+        it.eps,
+        figure(it.max_ratio)
+    )?;
+    writeln!(
+        out,
+        "  err count: {}, err threshold: {}, err count ratio: {}, not finite: {}",
+        it.errors,
+        it.max_errors,
+        share(it.errors),
+        it.not_finite
+    )?;
+    writeln!(
+        out,
+        "  act zero count: {}, act zero threshold: {}, act zero ratio: {}",
+        it.zeros,
+        it.max_zeros,
+        share(it.zeros)
+    )
 }
 
 #[derive(Serialize)]
@@ -162,7 +217,12 @@ struct MismatchEntry<'a> {
 impl<'a> Report<'a> {
     fn new(found: &'a analyze::Diff<'a>) -> Self {
         let pairs = found.pairs.iter().map(PairEntry::new).collect();
-        Self { same: found.is_same(), pairs, only_in_a: &found.only_in_a, only_in_b: &found.only_in_b }
+        Self {
+            same: found.is_same(),
+            pairs,
+            only_in_a: &found.only_in_a,
+            only_in_b: &found.only_in_b,
+        }
     }
 }
 
@@ -185,7 +245,8 @@ impl<'a> PairEntry<'a> {
             transposed: pair.transposed.is_some(),
             max_abs_diff: found.map(|found| found.max_abs_diff),
             max_rel_diff: found.map(|found| found.max_rel_diff),
-            mismatches: found.map_or(pair.a.1.len().max(pair.b.1.len()).max(1) as u64, |found| found.mismatches),
+            mismatches: found
+                .map_or(pair.a.1.len().max(pair.b.1.len()).max(1) as u64, |found| found.mismatches),
             first_mismatches: first.collect(),
             problem: problem(pair),
             golden: found.and_then(|found| found.golden),

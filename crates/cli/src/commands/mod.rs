@@ -3,10 +3,10 @@
 pub mod check;
 pub mod convert;
 pub mod diff;
-pub mod stats;
-mod sums;
 pub mod extract;
 pub mod inspect;
 mod preview;
 pub mod shapes;
+pub mod stats;
 mod summary;
+mod sums;

@@ -57,7 +57,16 @@ struct Entry<'a> {
 impl<'a> Entry<'a> {
     fn new(name: &'a str, Statistics { finite, zeros, nans, infs }: Statistics) -> Self {
         let of = |part: fn(Finite) -> f64| finite.map(part);
-        Self { name, min: of(|it| it.min), max: of(|it| it.max), mean: of(|it| it.mean), std: of(|it| it.std), zeros, nans, infs }
+        Self {
+            name,
+            min: of(|it| it.min),
+            max: of(|it| it.max),
+            mean: of(|it| it.mean),
+            std: of(|it| it.std),
+            zeros,
+            nans,
+            infs,
+        }
     }
 }
 
@@ -69,19 +78,32 @@ impl Stats {
         }
         let tensors = self.numeric_tensors(&model)?;
         let bar = terminal::reading_bar(&tensors);
-        let found = statistics_of_each(&tensors.iter().map(|&(_, tensor)| tensor).collect::<Vec<_>>(), &|bytes| bar.inc(bytes));
-        let entries = tensors.iter().zip(found).map(|((name, _), found)| Ok(Entry::new(name, found?))).collect::<Result<Vec<_>>>()?;
+        let found = statistics_of_each(
+            &tensors.iter().map(|&(_, tensor)| tensor).collect::<Vec<_>>(),
+            &|bytes| bar.inc(bytes),
+        );
+        let entries = tensors
+            .iter()
+            .zip(found)
+            .map(|((name, _), found)| Ok(Entry::new(name, found?)))
+            .collect::<Result<Vec<_>>>()?;
         drop(bar);
         // A person who looks at one tensor gets its histogram without asking.
         let counts = match (&tensors[..], &entries[..]) {
-            ([(_, tensor)], &[Entry { min: Some(min), max: Some(max), .. }]) if self.histogram.is_some() || !self.json => {
+            ([(_, tensor)], &[Entry { min: Some(min), max: Some(max), .. }])
+                if self.histogram.is_some() || !self.json =>
+            {
                 Some(histogram(tensor, min..=max, if min < max { BINS } else { 1 })?)
             }
             _ => None,
         };
         model.input().folder().check_unchanged()?;
         let report = Report { tensors: entries, histogram: counts };
-        if self.json { terminal::print_json(&report)? } else { report.show(&tensors)? }
+        if self.json {
+            terminal::print_json(&report)?
+        } else {
+            report.show(&tensors)?
+        }
         Ok(ExitCode::SUCCESS)
     }
 
@@ -90,9 +112,11 @@ impl Stats {
             Some(name) => vec![(name.as_str(), model.tensor(name)?)],
             None => self.selection.apply(model)?,
         };
-        let (strings, numbers): (Vec<_>, Vec<_>) = selected.into_iter().partition(|(_, tensor)| tensor.dtype() == DType::String);
+        let (strings, numbers): (Vec<_>, Vec<_>) =
+            selected.into_iter().partition(|(_, tensor)| tensor.dtype() == DType::String);
         for (_, tensor) in strings {
-            let notice = tensor.locate(Error::invalid_request("it holds strings, which have no statistics"));
+            let notice =
+                tensor.locate(Error::invalid_request("it holds strings, which have no statistics"));
             if numbers.is_empty() {
                 return Err(notice);
             }
@@ -105,15 +129,26 @@ impl Stats {
 impl Report<'_> {
     fn show(&self, tensors: &[(&str, &Tensor)]) -> std::io::Result<()> {
         let (mut out, mut table) = (terminal::stdout(), Table::new("lllrrrrrrr"));
-        table.row(["tensor", "type", "shape", "min", "max", "mean", "std", "zeros", "NaNs", "infs"]);
+        table
+            .row(["tensor", "type", "shape", "min", "max", "mean", "std", "zeros", "NaNs", "infs"]);
         for (entry, (name, tensor)) in self.tensors.iter().zip(tensors) {
-            let about = [name.to_string(), tensor.dtype().to_string(), format!("{:?}", tensor.shape())];
-            let figures = [entry.min, entry.max, entry.mean, entry.std].map(|number| number.map_or("-".into(), figure));
-            table.row(about.into_iter().chain(figures).chain([entry.zeros, entry.nans, entry.infs].map(count)));
+            let about =
+                [name.to_string(), tensor.dtype().to_string(), format!("{:?}", tensor.shape())];
+            let figures = [entry.min, entry.max, entry.mean, entry.std]
+                .map(|number| number.map_or("-".into(), figure));
+            table.row(
+                about
+                    .into_iter()
+                    .chain(figures)
+                    .chain([entry.zeros, entry.nans, entry.infs].map(count)),
+            );
         }
         table.write(&mut out)?;
-        if let (Some(counts), &[Entry { min: Some(min), max: Some(max), .. }]) = (&self.histogram, &self.tensors[..]) {
-            let (mut table, most) = (Table::new("rlrrl"), counts.iter().copied().max().unwrap_or(1).max(1));
+        if let (Some(counts), &[Entry { min: Some(min), max: Some(max), .. }]) =
+            (&self.histogram, &self.tensors[..])
+        {
+            let (mut table, most) =
+                (Table::new("rlrrl"), counts.iter().copied().max().unwrap_or(1).max(1));
             let edge = |bin: usize| bin as f64 / counts.len() as f64;
             let edge = |bin: usize| figure(min * (1.0 - edge(bin)) + max * edge(bin));
             for (bin, &values) in counts.iter().enumerate() {

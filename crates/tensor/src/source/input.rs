@@ -41,7 +41,8 @@ impl Default for Options {
             memory_map: true,
             threads: Threads::default(),
             limits: Limits::default(),
-            keep_going: false, verify_checksums: false,
+            keep_going: false,
+            verify_checksums: false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where bytes come from.
 
+mod crc;
 mod file;
 mod folder;
 mod input;
@@ -9,6 +10,7 @@ mod reader;
 mod region;
 mod window;
 
+pub use crc::Crc;
 pub use folder::{Entry, Folder, normalize_path};
 pub use input::{Input, Options};
 pub use local::LocalFolder;

@@ -144,6 +144,10 @@ impl Tensor {
         self
     }
 
+    pub(crate) fn is_view(&self) -> bool {
+        self.view.is_some()
+    }
+
     /// Its name in the model that it comes from.
     pub fn name(&self) -> Option<&str> {
         self.origin.as_ref().map(|origin| &*origin.name)
