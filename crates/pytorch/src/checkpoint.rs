@@ -124,7 +124,7 @@ impl Checkpoint {
         whole.tensors = index.read_shards(folder, |path, shard| {
             let shard = Self::read(shard, options)?.in_member(path);
             count += shard.tensors.len();
-            check_count(count, options)?;
+            options.limits.check_tensors(count)?;
             whole.settings.extend(shard.settings);
             whole.warnings.extend(shard.warnings);
             Ok(shard.tensors)
@@ -187,7 +187,7 @@ impl Checkpoint {
             return Err(fault.clone().in_tensor(name));
         }
         self.tensors.push((name, tensor));
-        check_count(self.tensors.len(), options)
+        options.limits.check_tensors(self.tensors.len())
     }
 
     /// Adds the plain values of a checkpoint that was saved as the value of `name`.
@@ -198,15 +198,6 @@ impl Checkpoint {
                 value,
             );
         }
-    }
-}
-
-fn check_count(tensors: usize, options: &Options) -> Result<()> {
-    match options.limits.max_tensors {
-        most if tensors > most => {
-            Err(Error::limit("the number of tensors", most as u64, "max_tensors"))
-        }
-        _ => Ok(()),
     }
 }
 

@@ -27,7 +27,19 @@ pub(crate) fn collect(
     let budget = Budget::new(pickle, limits);
     let mut collector =
         Collector { pickle, budget, settings, ancestors: Vec::new(), bytes: 0, complete: true };
-    collector.visit(&mut prefix.to_owned(), pickle.root).is_ok() && collector.complete
+    let complete =
+        collector.visit(&mut prefix.to_owned(), pickle.root).is_ok() && collector.complete;
+    settings.sort_by_cached_key(|key, _| is_bookkeeping(key));
+    complete
+}
+
+/// Whether a value is there only to resume training. Such values come last, after the
+/// hyperparameters that a person looks for.
+fn is_bookkeeping(key: &str) -> bool {
+    const WORDS: [&str; 7] =
+        ["loops", "callbacks", "optimizer", "scheduler", "scaler", "rng_state", "hparams_name"];
+    let part = key.split('.').next().unwrap_or(key);
+    WORDS.iter().any(|word| part.contains(word))
 }
 
 struct Collector<'a> {
@@ -150,6 +162,7 @@ impl Collector<'_> {
         let has_state =
             object.state != Value::None && class != Global { module: "numpy", name: "dtype" };
         if has_contents
+            || self.is_machinery(value)
             || class.module == "collections"
             || has_state
             || arguments.is_empty()

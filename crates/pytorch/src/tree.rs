@@ -94,7 +94,8 @@ fn attributes(pickle: &Pickle, state: Value) -> Vec<Child> {
         && (dict == Value::None || is_dict(dict))
         && is_dict(slots)
     {
-        return vec![Child::new(Key::None, dict), Child::new(Key::None, slots)];
+        let parts = [dict, slots].into_iter().filter(|&part| part != Value::None);
+        return parts.map(|part| Child::new(Key::None, part)).collect();
     }
 
     let entries = pickle.entries(state);

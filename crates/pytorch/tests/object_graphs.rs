@@ -63,3 +63,22 @@ fn a_tensor_among_the_arguments_of_an_unknown_call_is_listed() {
     let model = read(&[b"}U\x04hookcos\nsystem\n", ARRAY, b"\x85Rs"]).unwrap();
     assert_eq!(model.tensor("hook.0").unwrap().to_vec::<u8>().unwrap(), [7]);
 }
+
+#[test]
+fn a_masked_array_is_its_values_and_its_mask() {
+    let state = b"(K\x01K\x02\x85cnumpy\ndtype\nU\x02u1\x85R\x89C\x02\x07\x08C\x02\x00\x01Ntb";
+    let model = read(&[b"}U\x01acnumpy.ma.core\n_mareconstruct\n)R", state, b"s"]).unwrap();
+    assert_eq!(model.tensor("a").unwrap().to_bytes().unwrap()[..], [7, 8]);
+    assert_eq!(model.tensor("a.mask").unwrap().to_bytes().unwrap()[..], [0, 1]);
+    assert!(model.metadata().is_empty());
+}
+
+#[test]
+fn hyperparameters_come_before_what_only_resumes_training() {
+    let group =
+        |name: &str| [b"U", &[name.len() as u8][..], name.as_bytes(), b"}U\x01xK\x01s"].concat();
+    let groups = ["loops", "lr_schedulers", "hyper_parameters"].map(group).concat();
+    let model = read(&[b"}(", &groups, b"u"]).unwrap();
+    let keys = Vec::from_iter(model.metadata().keys());
+    assert_eq!(keys, ["hyper_parameters.x", "loops.x", "lr_schedulers.x"]);
+}

@@ -51,6 +51,8 @@ impl Pickle {
         }
         machine.pickle.root = machine.pop()?;
         machine.pickle.data.truncate(machine.position);
+        machine.pickle.objects.shrink_to_fit();
+        machine.pickle.tuple_items.shrink_to_fit();
         Ok(machine.pickle)
     }
 }

@@ -78,7 +78,7 @@ impl Rebuilder<'_> {
         match self.pickle.call(value) {
             Some((Global { name: "_load_from_bytes", .. }, _)) | None => self.whole_storage(value),
             Some((function, _)) if !is_from_torch(function) => {
-                numpy::array(self.pickle, value, self.budget).map(Rebuilt::from)
+                numpy::array(self.pickle, value, self.budget)
             }
             // Before torch 0.4, a parameter had its tensor in its state.
             Some((function, [])) => {

@@ -2,7 +2,7 @@
 
 use tensorhold_tensor::{Class, DType, Error, Result, Tensor};
 
-use super::bad;
+use super::{Rebuilt, bad};
 use crate::budget::Budget;
 use crate::pickle::{Global, Pickle, Value};
 
@@ -10,6 +10,8 @@ struct Array {
     dtype: Value,
     shape: Value,
     data: Value,
+    /// For a masked array: which elements are to be ignored.
+    mask: Option<Value>,
     is_fortran: bool,
     /// For an array that is contiguous in some other order: which stored axis each axis is.
     axes: Option<Value>,
@@ -19,13 +21,25 @@ impl Array {
     fn parse(pickle: &Pickle, value: Value) -> Option<Self> {
         let (function, arguments) = numpy_call(pickle, value)?;
         match (function, arguments, pickle.sequence(pickle.object(value)?.state)) {
-            ("_reconstruct", _, Some(&[_, shape, dtype, is_fortran, data, ..])) => {
+            (
+                "_reconstruct" | "_mareconstruct",
+                _,
+                Some(&[_, shape, dtype, is_fortran, data, ref rest @ ..]),
+            ) => {
+                let mask = rest.first().copied().filter(|_| function == "_mareconstruct");
                 let is_fortran = matches!(is_fortran, Value::Bool(true) | Value::Int(1));
-                Some(Self { dtype, shape, data, is_fortran, axes: None })
+                Some(Self { dtype, shape, data, mask, is_fortran, axes: None })
             }
             ("_frombuffer", &[data, dtype, shape, order, ref axes @ ..], _) => {
                 let axes = axes.first().copied().filter(|_| pickle.is_text(order, "K"));
-                Some(Self { dtype, shape, data, is_fortran: pickle.is_text(order, "F"), axes })
+                Some(Self {
+                    dtype,
+                    shape,
+                    data,
+                    mask: None,
+                    is_fortran: pickle.is_text(order, "F"),
+                    axes,
+                })
             }
             _ => None,
         }
@@ -50,7 +64,7 @@ pub(crate) fn object_array_items(pickle: &Pickle, value: Value) -> Option<Value>
     Array::parse(pickle, value).filter(|array| array.holds_objects(pickle)).map(|array| array.data)
 }
 
-pub(super) fn array(pickle: &Pickle, value: Value, budget: &Budget) -> Result<Tensor> {
+pub(super) fn array(pickle: &Pickle, value: Value, budget: &Budget) -> Result<Rebuilt> {
     let array = Array::parse(pickle, value).ok_or_else(|| bad("array"))?;
     let mut shape = pickle.counts(array.shape).ok_or_else(|| bad("shape"))?;
     let axes = match array.axes {
@@ -61,7 +75,13 @@ pub(super) fn array(pickle: &Pickle, value: Value, budget: &Budget) -> Result<Te
         }
         None => (0..shape.len()).collect(),
     };
-    elements(pickle, array.dtype, &shape, array.data, budget)?.permute(&axes)
+    let values = elements(pickle, array.dtype, &shape, array.data, budget)?;
+    let mut rebuilt = Rebuilt::from(values.permute(&axes)?);
+    if let Some(mask) = array.mask.filter(|_| values.dtype() != DType::Unknown) {
+        let mask = dense(pickle, DType::Bool, &shape, mask, budget)?;
+        rebuilt.companions.push(("mask", mask.permute(&axes)?));
+    }
+    Ok(rebuilt)
 }
 
 /// A NumPy number as the Python number of the same value.
@@ -93,11 +113,21 @@ fn elements(
         ));
         return Ok(Tensor::unreadable(DType::Unknown, shape, cause));
     };
-    let bytes = pickle.bytes(data).ok_or_else(|| bad("data"))?;
-    budget.charge(bytes.len())?;
-    let stored = Tensor::dense(element, shape, bytes.into())?;
+    let stored = dense(pickle, element, shape, data, budget)?;
     match pickle.object(dtype).and_then(|dtype| pickle.sequence(dtype.state)) {
         Some(&[_, order, ..]) if pickle.is_text(order, ">") => stored.byte_swapped(),
         _ => Ok(stored),
     }
+}
+
+fn dense(
+    pickle: &Pickle,
+    dtype: DType,
+    shape: &[usize],
+    data: Value,
+    budget: &Budget,
+) -> Result<Tensor> {
+    let bytes = pickle.bytes(data).ok_or_else(|| bad("data"))?;
+    budget.charge(bytes.len())?;
+    Tensor::dense(dtype, shape, bytes.into())
 }
