@@ -1,10 +1,11 @@
 //! `tensorhold inspect`.
 
+use std::io::{Cursor, Write};
 use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Desk, assert_has, floats};
+use crate::support::{Desk, assert_has, floats, nemo_fixture};
 
 #[test]
 fn the_summary_has_what_a_person_wants_first() {
@@ -92,4 +93,32 @@ fn refusals_exit_1_and_wrong_usage_2() {
         &["limit of 3", "--limit max_tensors="],
     );
     desk.fails("inspect", 2, &["PATH"]);
+}
+
+fn zipped(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in members {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_zipped_nemo_folder_opens_and_any_other_zip_is_called_what_it_is() {
+    let desk = Desk::new();
+    let checkpoint = include_bytes!("../crates/pytorch/tests/fixtures/training.ckpt");
+    desk.write("asr.zip", zipped(&[("asr/model_weights.ckpt", checkpoint)]));
+    assert_has(&desk.ok("inspect --all asr.zip"), &["NeMo", "state_dict.body.0.weight"]);
+
+    let cases = [
+        ("v1/speech.nemo", &nemo_fixture("speech")[..], "unpack it first, and open v1/speech.nemo"),
+        ("last.ckpt", checkpoint, "unpack it first, and open last.ckpt"),
+        ("model/archive_format", b"pt2", "torch.export"),
+        ("notes.txt", b"", "no model file"),
+    ];
+    for (member, content, cause) in cases {
+        desk.write("other.zip", zipped(&[(member, content)]));
+        desk.fails("inspect other.zip", 1, &[cause]);
+    }
 }

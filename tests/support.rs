@@ -130,3 +130,7 @@ pub fn names(model: &Model) -> Vec<&str> {
     names.sort();
     names
 }
+
+pub fn nemo_fixture(name: &str) -> Vec<u8> {
+    fs::read(format!("{}/../nemo/tests/fixtures/{name}.nemo", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}

@@ -34,9 +34,9 @@ impl WeightsFormat {
             let lower = name.to_ascii_lowercase();
             let file = lower.strip_suffix(INDEX_SUFFIX);
             let (stem, extension) = file.unwrap_or(&lower).rsplit_once('.')?;
-            let is_trainer_state = TRAINER_STATE.iter().any(|state| stem.starts_with(state));
             let rank = (file.is_none(), !USUAL_STEMS.contains(&stem));
-            (self.extensions().contains(&extension) && !is_trainer_state).then_some((rank, name))
+            (self.extensions().contains(&extension) && !is_trainer_state(&lower))
+                .then_some((rank, name))
         });
         let ranked: Vec<_> = ranked.collect();
         let Some(&(best, name)) = ranked.iter().min() else { return Ok(None) };
@@ -72,10 +72,19 @@ pub struct Weights {
 const INDEX_SUFFIX: &str = ".index.json";
 const USUAL_STEMS: [&str; 4] =
     ["model", "pytorch_model", "diffusion_pytorch_model", "adapter_model"];
-/// Files in PyTorch's format that the `transformers` trainer leaves beside the weights.
 const TRAINER_STATE: [&str; 5] = ["training_args", "optimizer", "scheduler", "scaler", "rng_state"];
 const OTHER_WEIGHTS: [&str; 9] =
     ["gguf", "h5", "msgpack", "nemo", "npz", "onnx", "onnx_data", "ot", "tflite"];
+
+/// Whether a file of this name is one that the `transformers` trainer leaves beside the weights.
+///
+/// ```
+/// assert!(tensorhold_archive::is_trainer_state("rng_state_0.pth"));
+/// ```
+pub fn is_trainer_state(name: &str) -> bool {
+    let is_state = TRAINER_STATE.iter().any(|state| name.starts_with(state));
+    is_state && [".bin", ".pt", ".pth"].iter().any(|ending| name.ends_with(ending))
+}
 
 /// Picks the weights in a folder by the files' names: safetensors before PyTorch, an index before
 /// a single file, and a usual name such as `model.safetensors` before any other. A tie is an error.

@@ -36,6 +36,6 @@ mod zip;
 
 pub use archive::{Archive, ArchiveKind};
 pub use folders::{Subfolder, all_files};
-pub use hub::{Weights, WeightsFormat, companion_files, find_weights};
+pub use hub::{Weights, WeightsFormat, companion_files, find_weights, is_trainer_state};
 pub use json::read_json;
 pub use shards::ShardIndex;

@@ -2,12 +2,12 @@
 
 use memchr::memmem;
 use tensorhold_model::Format;
-use tensorhold_tensor::{Error, ErrorKind, Placeholder, Region, Result};
+use tensorhold_tensor::{Error, ErrorKind, Options, Placeholder, Region, Result};
 
-use crate::{format_by_name, protobuf};
+use crate::{format_by_name, protobuf, zip};
 
 const HEAD: u64 = 4 << 10;
-/// Enough for a zip's closing record after the longest comment, or for a few entries of an index.
+/// Enough for the comments at the top of a text, or for a few entries of an index.
 const WIDER_LOOK: u64 = 66 << 10;
 const TENSORFLOW_TABLE_END: &[u8] = b"\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 
@@ -25,7 +25,7 @@ const OTHER_KINDS: &[(usize, &[u8], &str)] = &[
     (0, b"7z\xbc\xaf", "a 7z archive"),
 ];
 
-pub(crate) fn identify(file: &Region, name: &str) -> Result<Format> {
+pub(crate) fn identify(file: &Region, name: &str, options: &Options) -> Result<Format> {
     let (head, hint) = (file.head(HEAD).to_bytes()?, format_by_name(name));
     match &head[..] {
         // Its first values could spell any signature.
@@ -36,7 +36,9 @@ pub(crate) fn identify(file: &Region, name: &str) -> Result<Format> {
         [_, _, _, _, 0, 0, 0, 0, json @ ..] if json.trim_ascii_start().starts_with(b"{") => {
             return Ok(Format::Safetensors);
         }
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return zip(file),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            return zip::identify(file, &head, options);
+        }
         [0x1f, 0x8b, 8, ..] => return Ok(Format::Nemo),
         [0x80, 2..=5, ..] => return Ok(Format::PyTorch),
         _ => Placeholder::refuse(file)?,
@@ -90,37 +92,6 @@ fn tail(file: &Region, len: u64) -> Result<tensorhold_tensor::Bytes> {
 
 fn contains(bytes: &[u8], needle: &str) -> bool {
     memmem::find(bytes, needle.as_bytes()).is_some()
-}
-
-/// Goes by the members' names: the first, and else the last few, which are in the closing directory.
-fn zip(file: &Region) -> Result<Format> {
-    let head = file.head(HEAD).to_bytes()?;
-    let first_name = match head[..] {
-        // With no members, it can only be what NumPy saves for no arrays.
-        [_, _, 5, 6, ..] => return Ok(Format::NumPy),
-        _ => head
-            .get(26..28)
-            .and_then(|len| head.get(30..30 + usize::from(u16::from_le_bytes([len[0], len[1]])))),
-    };
-    match first_name {
-        Some(name) if name.ends_with(b".npy") => return Ok(Format::NumPy),
-        Some(name) if name.ends_with(b"data.pkl") => return Ok(Format::PyTorch),
-        _ => {}
-    }
-    let tail = tail(file, WIDER_LOOK)?;
-    let directory = memmem::find(&tail, b"PK\x01\x02").map_or(&[][..], |start| &tail[start..]);
-    if contains(directory, "data.pkl") || contains(directory, "/data/1") {
-        Ok(Format::PyTorch)
-    } else if contains(directory, ".npy") {
-        Ok(Format::NumPy)
-    } else if contains(&tail, "PK\x05\x06") {
-        Err(not_a_model(
-            "this is a zip archive, but neither a PyTorch checkpoint nor an .npz; unpack it first"
-                .into(),
-        ))
-    } else {
-        Err(Error::malformed("this zip archive is truncated: its closing directory is missing"))
-    }
 }
 
 fn tar(head: &[u8]) -> Option<Format> {

@@ -20,10 +20,11 @@ mod file;
 mod folder;
 mod hint;
 mod protobuf;
+mod zip;
 
 use std::path::Path;
 
-pub use hint::format_by_name;
+pub use hint::{format_by_name, unpacking_advice};
 use tensorhold_model::Format;
 use tensorhold_tensor::{Input, Options, Result, ResultExt};
 
@@ -45,7 +46,10 @@ pub fn detect(path: impl AsRef<Path>) -> Result<Format> {
 /// ```
 pub fn identify(input: Input) -> Result<(Format, Input)> {
     match input.file() {
-        Some(file) => Ok((file::identify(file, input.file_name()).in_file(input.name())?, input)),
+        Some(file) => Ok((
+            file::identify(file, input.file_name(), input.options()).in_file(input.name())?,
+            input,
+        )),
         None => folder::identify(&input).in_file(input.name()),
     }
 }

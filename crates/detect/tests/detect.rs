@@ -82,3 +82,26 @@ fn a_folder_is_the_one_model_in_it() {
     assert!(several.contains("a.onnx, b.onnx"), "{several}");
     assert!(of_files(&[], "").unwrap_err().to_string().contains("no model"));
 }
+
+#[test]
+fn what_a_trainer_leaves_beside_the_weights_is_no_second_model() {
+    let weights = ("adapter_model.safetensors", &b"\x02\0\0\0\0\0\0\0{}"[..]);
+    let files = [weights, ("optimizer.pt", b"x"), ("rng_state.pth", b"x")];
+    assert_eq!(of_files(&files, "").unwrap(), Format::Safetensors);
+}
+
+#[test]
+fn a_folder_with_part_of_a_model_is_called_what_it_is() {
+    for (name, cause) in
+        [("data.pkl", "unzipped"), ("a-00001-of-00002.bin", "one shard of several")]
+    {
+        let error = of_files(&[(name, b"\x80\x02}.")], "").unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn the_small_checkpoint_beside_chunked_weights_is_not_taken_for_the_model() {
+    let files = [("common.pt", &b"\x80\x02}."[..]), ("metadata.json", b"{}")];
+    assert!(of_files(&files, "").unwrap_err().to_string().contains("chunked weights"));
+}

@@ -1,5 +1,6 @@
 //! Where in an archive or a folder the weights are.
 
+use tensorhold_detect::unpacking_advice;
 use tensorhold_tensor::{ErrorKind, Result};
 
 use crate::ranks::Rank;
@@ -27,15 +28,7 @@ pub(crate) fn locate<'a>(
     let mut found: Vec<_> = paths.clone().filter_map(sign_of_weights).collect();
     found.sort_by_key(|&(root, layout)| (root.matches('/').count(), root, layout));
     let Some(&(root, layout)) = found.first() else {
-        let cause = match paths.clone().any(|path| path == "module.yaml") {
-            true => {
-                "there are no weights that can be read: NeMo 0.x keeps a .pt file for each module; unpack the archive and open those"
-            }
-            false => {
-                "there are no weights: no model_weights.ckpt, model_weights/ or weights/ was found"
-            }
-        };
-        return Err(ErrorKind::NotAModel(cause.into()).into());
+        return Err(ErrorKind::NotAModel(no_weights(paths)).into());
     };
     match found.iter().find(|(other, _)| !other.starts_with(root)) {
         Some((other, _)) => Err(ErrorKind::InvalidRequest(format!(
@@ -43,6 +36,17 @@ pub(crate) fn locate<'a>(
         ))
         .into()),
         None => Ok((root, layout)),
+    }
+}
+
+fn no_weights<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> String {
+    if paths.clone().any(|path| path == "module.yaml") {
+        return "there are no weights that can be read: NeMo 0.x keeps a .pt file for each module; unpack the archive and open those".into();
+    }
+    let cause = "there are no weights: no model_weights.ckpt, model_weights/ or weights/ was found";
+    match unpacking_advice(paths) {
+        Some(advice) => format!("{cause}. If this archive only wraps a model, {advice}"),
+        None => cause.into(),
     }
 }
 
