@@ -25,6 +25,8 @@ fn parse<T: DeserializeOwned>(text: &str, non_finite: NonFiniteFloatPolicy) -> R
         lowercase_radix_prefixes_only: true,
         non_finite_float_policy: non_finite,
         duplicate_keys: DuplicateKeyPolicy::LastWins,
+        // PyYAML writes an alias for each repeat of one list. What aliases expand to has its own limit.
+        budget: serde_saphyr::budget! { enforce_alias_anchor_ratio: false },
         with_snippet: false,
     };
     serde_saphyr::from_str_with_options(text, options).map_err(Error::malformed)
@@ -82,7 +84,8 @@ impl<'de> Visitor<'de> for LenientVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        let entries = std::iter::from_fn(|| entries.next_entry::<String, _>().transpose());
-        entries.map(|entry| entry.map(|(key, Lenient(value))| (key, value))).collect()
+        let entries = std::iter::from_fn(|| entries.next_entry::<Option<String>, _>().transpose());
+        let text = |key: Option<String>| key.unwrap_or_else(|| "null".into());
+        entries.map(|entry| entry.map(|(key, Lenient(value))| (text(key), value))).collect()
     }
 }

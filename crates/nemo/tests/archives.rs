@@ -177,3 +177,20 @@ fn zarr_chunks_are_put_together() {
         assert!(refusal_without(zarr_files(), path).contains(path));
     }
 }
+
+#[test]
+fn a_config_may_have_null_keys_and_many_aliases_but_may_not_explode() {
+    let text = format!("map: {{null: 1, 2: 3}}\nfirst: &a [7]\nrest:\n{}", "- *a\n".repeat(500));
+    let config = Config::parse(text).unwrap();
+    assert_eq!(config.get("map").unwrap(), &json!({"null": 1, "2": 3}));
+    assert_eq!(config.get("rest.499.0").unwrap(), 7);
+
+    let doubling = (0..60).map(|at| format!("k{0}: &a{0} [*a{at}, *a{at}]\n", at + 1));
+    assert!(Config::parse(format!("k0: &a0 [1]\n{}", String::from_iter(doubling))).is_err());
+}
+
+#[test]
+fn a_tar_around_another_kind_of_model_says_what_to_open() {
+    let error = pack(&[("best.pt".into(), vec![0])].into(), "run/").unwrap_err().to_string();
+    assert!(error.contains("unpack it first, and open run/best.pt"), "{error}");
+}
