@@ -3,7 +3,7 @@
 use tensorhold::DType;
 use tensorhold_onnx_proto::{GraphProto, NodeProto};
 
-use crate::support::{Desk, assert_has, floats, names, raw};
+use crate::support::{Desk, assert_has, floats, names, nemo_fixture, raw};
 
 #[test]
 fn every_kind_of_output_has_the_same_values_and_always_the_same_bytes() {
@@ -186,4 +186,25 @@ fn a_name_that_the_graph_does_not_prove_is_kept() {
         desk.ok("convert model out.npz --restore-names --force");
         assert_eq!(names(&desk.open("out.npz")), ["fc.bias", expected]);
     }
+}
+
+#[test]
+fn a_converted_nemo_model_opens_again() {
+    let desk = Desk::new();
+    for name in ["speech", "ranks", "nemo2"] {
+        desk.write(name, nemo_fixture(name));
+        desk.ok(&format!("convert {name} {name}-out/"));
+        let [before, after] =
+            [name, &format!("{name}-out")].map(|it| desk.open(it).to_f32_tensors().unwrap());
+        assert!(before == after, "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_asset_that_cannot_be_read_stops_even_a_dry_run() {
+    let desk = Desk::new();
+    desk.ok("convert digits.onnx in/");
+    std::os::unix::fs::symlink("gone", desk.path("in/vocab.txt")).unwrap();
+    desk.fails("convert in out/ --dry-run", 1, &["vocab.txt"]);
 }

@@ -192,6 +192,9 @@ fn folder(
     tensors: &[(String, Tensor)],
     max_shard_size: u64,
 ) -> Result<Vec<(String, Content)>> {
+    if let Some(fault) = model.assets().iter().find_map(|asset| asset.region().fault()) {
+        return Err(fault.clone());
+    }
     let assets = model.assets().iter().map(|asset| Content::Bytes(asset.region().clone()));
     let mut files: Vec<_> = assets::file_names(model.assets()).into_iter().zip(assets).collect();
     let shards = shards::split(tensors, max_shard_size);
