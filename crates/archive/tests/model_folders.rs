@@ -72,3 +72,23 @@ fn each_shard_is_read_once_and_must_hold_its_tensors() {
     assert_eq!(join(r#"{"in_b": "a"}"#).unwrap_err().tensor(), Some("in_b"));
     assert!(join(r#"{"in_a": "../a"}"#).unwrap_err().to_string().contains("outside"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_walked_but_never_in_circles() {
+    use std::sync::Arc;
+
+    let (root, options) = (tempfile::tempdir().unwrap(), tensorhold_tensor::Options::default());
+    for name in ["a", "b"] {
+        std::fs::create_dir(root.path().join(name)).unwrap();
+    }
+    std::fs::write(root.path().join("b/chunk"), "x").unwrap();
+    for (link, target) in [("a/to_b", "../b"), ("b/to_a", "../a"), ("a/up", "..")] {
+        std::os::unix::fs::symlink(target, root.path().join(link)).unwrap();
+    }
+    let folder: Arc<dyn tensorhold_tensor::Folder> =
+        Arc::new(tensorhold_tensor::LocalFolder::new(root.path(), &options));
+    let files = tensorhold_archive::all_files(&folder, &options.limits, |_| true).unwrap();
+    let readable = files.iter().filter(|(_, bytes)| bytes.fault().is_none());
+    assert_eq!(Vec::from_iter(readable.map(|(path, _)| path)), ["a/to_b/chunk", "b/chunk"]);
+}

@@ -139,7 +139,16 @@ impl Folder for LocalFolder {
             let name = entry.file_name().to_string_lossy().into_owned();
             // A dangling link is listed as an empty file, so that opening it says what is wrong.
             let size = match fs::metadata(entry.path()) {
-                Ok(target) if target.is_dir() && entry.path().is_symlink() => continue,
+                Ok(target) if target.is_dir() && entry.path().is_symlink() => {
+                    let here = canonical(&folder).in_file(folder.display())?;
+                    if canonical(&entry.path()).is_ok_and(|target| here.starts_with(target)) {
+                        // It leads back up, to nothing new.
+                        continue;
+                    }
+                    // One link is followed. A second is listed as a file, so that no walk runs in circles.
+                    let mut way = folder.ancestors().take_while(|&step| step != self.root);
+                    way.any(Path::is_symlink).then_some(0)
+                }
                 Ok(target) if target.is_dir() => None,
                 target => Some(target.map_or(0, |target| target.len())),
             };
