@@ -18,6 +18,8 @@ pub(crate) struct Listing<'a> {
     /// What the names in the current subgraph or function start with.
     prefix: String,
     listed: Listed,
+    /// How many attributes of operators other than `Constant` hold a tensor that may be a weight.
+    unlisted: usize,
 }
 
 /// The parts of a node that name the tensors in its attributes.
@@ -38,12 +40,18 @@ impl<'a> Listing<'a> {
             tensors: Tensors::new(input),
             prefix: String::new(),
             listed: Vec::new(),
+            unlisted: 0,
         }
     }
 
     pub fn finish(mut self) -> Listed {
         if let Some(warning) = self.tensors.warning() {
             self.model.warn(warning);
+        }
+        if let count @ 1.. = self.unlisted {
+            self.model.warn(format_args!(
+                "{count} tensor(s) are attributes of operators other than Constant, and are not listed"
+            ));
         }
         self.listed.sort_unstable();
         self.listed
@@ -107,8 +115,9 @@ impl<'a> Listing<'a> {
             let (attribute, mut name) = (field.span()?, None);
             let mut message = attribute;
             while let Some(field) = self.wire.next(&mut message)? {
-                use attribute_proto::{G, GRAPHS, SPARSE_TENSOR, T};
-                if matches!(field.number, T | SPARSE_TENSOR | G | GRAPHS) {
+                use attribute_proto::{G, GRAPHS, SPARSE_TENSOR, SPARSE_TENSORS, T, TENSORS};
+                if matches!(field.number, T | SPARSE_TENSOR | G | GRAPHS | TENSORS | SPARSE_TENSORS)
+                {
                     let owner = match &mut owner {
                         Some(owner) => owner,
                         none => none.insert(self.owner(node, index)?),
@@ -166,7 +175,11 @@ impl<'a> Listing<'a> {
                 self.prefix.truncate(outer);
                 Ok(())
             }
-            _ => Ok(()),
+            _ => {
+                // Its tensor is the one value that it fills with.
+                self.unlisted += usize::from(self.wire.bytes(owner.op_type)? != b"ConstantOfShape");
+                Ok(())
+            }
         }
     }
 

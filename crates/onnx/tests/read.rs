@@ -257,3 +257,12 @@ fn text_that_is_not_utf8_costs_no_weights() {
     assert_eq!(names(&model), ["w\u{fffd}"]);
     assert_eq!(model.metadata()["doc_string"].as_str(), Some("caf\u{fffd}"));
 }
+
+#[test]
+fn a_weight_in_another_operators_attribute_gets_a_warning() {
+    for (op_type, warnings) in [("TreeEnsemble", 1), ("ConstantOfShape", 0)] {
+        let attribute = AttributeProto { t: Some(floats("", &[1.0])), ..Default::default() };
+        let graph = GraphProto { node: vec![node(op_type, "", attribute)], ..Default::default() };
+        assert_eq!(read(model_of(graph).encode_to_vec()).unwrap().warnings().len(), warnings);
+    }
+}
