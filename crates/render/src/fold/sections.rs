@@ -1,0 +1,66 @@
+//! Cutting a long list of siblings into sections, where the fewest values pass.
+
+use super::{Folder, Item, Kind};
+
+/// The most siblings that an open box shows.
+const MOST_SIBLINGS: usize = 24;
+/// How many sections a list is cut into, at most, and about how long each is at least.
+const SECTIONS: usize = 10;
+/// Among modules, this many operators in a row become a section.
+const SHORTEST_RUN: usize = 5;
+
+impl Folder<'_, '_> {
+    pub(super) fn sections(&mut self, items: Vec<Item>) -> Vec<Item> {
+        let is_loose = |item: &Item| item.children.is_empty() && item.label.is_empty();
+        if items.iter().all(|item| item.children.is_empty()) || items.len() <= SECTIONS {
+            return self.cut(items);
+        }
+        let runs = items.chunk_by(|a, b| is_loose(a) && is_loose(b));
+        let lengths: Vec<_> = runs.map(<[Item]>::len).collect();
+        let (mut items, mut gathered) = (items.into_iter(), Vec::new());
+        for length in lengths {
+            let run = items.by_ref().take(length);
+            if length < SHORTEST_RUN {
+                gathered.extend(run);
+            } else {
+                gathered.push(self.section(run.collect()));
+            }
+        }
+        self.cut(gathered)
+    }
+
+    fn section(&mut self, items: Vec<Item>) -> Item {
+        Item::group(String::new(), Kind::Section, self.cut(items))
+    }
+
+    fn cut(&mut self, items: Vec<Item>) -> Vec<Item> {
+        if items.len() <= MOST_SIBLINGS {
+            return items;
+        }
+        // How many items before each place are needed at it or after it.
+        let mut last_use: Vec<_> = (0..items.len()).collect();
+        for (index, needs) in self.needs(&items).into_iter().enumerate() {
+            needs.into_iter().for_each(|need| last_use[need] = last_use[need].max(index));
+        }
+        let mut passing = vec![0_isize; items.len() + 1];
+        for (index, &last) in last_use.iter().enumerate() {
+            passing[index + 1] += 1;
+            passing[last + 1] -= 1;
+        }
+        (1..passing.len()).for_each(|place| passing[place] += passing[place - 1]);
+
+        let (total, count) = (items.len(), items.len().div_ceil(SECTIONS).min(SECTIONS));
+        let reach = (total / count - 2) / 2;
+        let cut_near = |even: usize| {
+            (even - reach..=even + reach)
+                .min_by_key(|&place| (passing[place], place.abs_diff(even)))
+        };
+        let ends = (1..count).filter_map(|index| cut_near(total * index / count)).chain([total]);
+        let (mut items, mut start) = (items.into_iter(), 0);
+        let section = |end: usize| {
+            let length = end - std::mem::replace(&mut start, end);
+            self.section(items.by_ref().take(length).collect())
+        };
+        ends.map(section).collect()
+    }
+}

@@ -1,0 +1,102 @@
+//! How far each cell is from the left.
+//!
+//! Links that do not cross are chosen to be vertical, which joins cells into rigid columns. The
+//! columns are packed, and then each moves towards those that it is linked to.
+
+use std::collections::BTreeMap;
+
+use super::layered::{End, Grid};
+use crate::order::post_order;
+
+const BETWEEN_BOXES: f64 = 22.0;
+const BESIDE_A_LANE: f64 = 12.0;
+const RELAXATIONS: usize = 24;
+
+/// A column, and how far right of it another must be or would like to be.
+type Distance = (usize, f64);
+
+pub(super) fn positions(grid: &Grid, slots: &[usize]) -> Vec<f64> {
+    let (members, count) = columns(grid, slots);
+    let mut before: Vec<Vec<Distance>> = vec![Vec::new(); count];
+    let (mut after, mut pulls) = (before.clone(), before.clone());
+    for pair in grid.rows.iter().flat_map(|row| row.windows(2)) {
+        let (left, right) = (&grid.cells[pair[0]], &grid.cells[pair[1]]);
+        let gap = if left.is_thin || right.is_thin { BESIDE_A_LANE } else { BETWEEN_BOXES };
+        let ((first, first_x), (second, second_x)) = (members[pair[0]], members[pair[1]]);
+        let distance = first_x + left.width + gap - second_x;
+        if before[second].last() != Some(&(first, distance)) {
+            before[second].push((first, distance));
+            after[first].push((second, distance));
+        }
+    }
+    for &(upper, lower) in grid.links.iter().flatten() {
+        let in_column = |(cell, offset): End| (members[cell].0, members[cell].1 + offset);
+        let ((first, first_x), (second, second_x)) = (in_column(upper), in_column(lower));
+        if first != second {
+            pulls[second].push((first, first_x - second_x));
+            pulls[first].push((second, second_x - first_x));
+        }
+    }
+
+    let needs: Vec<Vec<_>> = before.iter().map(|it| it.iter().map(|it| it.0).collect()).collect();
+    let order = post_order(&needs, 0..count);
+    let least = |x: &[f64], column: usize| {
+        before[column].iter().map(|&(it, by)| x[it] + by).reduce(f64::max)
+    };
+    let most = |x: &[f64], column: usize| {
+        after[column].iter().map(|&(it, by)| x[it] - by).reduce(f64::min)
+    };
+    let mut x = vec![0.0; count];
+    order.iter().for_each(|&column| x[column] = least(&x, column).unwrap_or(0.0));
+    for pass in 0..RELAXATIONS {
+        for index in 0..count {
+            let column = order[if pass % 2 == 0 { count - 1 - index } else { index }];
+            let (least, most) = (least(&x, column), most(&x, column));
+            let wishes = pulls[column].iter().map(|&(other, by)| x[other] + by);
+            let wish = match wishes.len() {
+                0 => least.or(most).unwrap_or(x[column]),
+                wished => wishes.sum::<f64>() / wished as f64,
+            };
+            x[column] = wish.min(most.unwrap_or(wish)).max(least.unwrap_or(f64::MIN));
+        }
+    }
+    let lefts = members.iter().map(|&(column, offset)| x[column] + offset);
+    let leftmost = lefts.clone().fold(f64::MAX, f64::min);
+    lefts.map(|left| left - leftmost).collect()
+}
+
+/// Each cell's column and its left side within that, and the number of columns.
+fn columns(grid: &Grid, slots: &[usize]) -> (Vec<Distance>, usize) {
+    let (mut members, mut count) = (vec![None; grid.cells.len()], 0);
+    for (row, links) in grid.rows.iter().zip(&grid.links) {
+        for &cell in row {
+            members[cell].get_or_insert_with(|| {
+                count += 1;
+                (count - 1, 0.0)
+            });
+        }
+        // Lanes are kept straight first, then chains of boxes, the larger and the more central first.
+        let priority = |&((upper, _), (lower, _)): &(End, End)| {
+            let (above, below) = (&grid.cells[upper], &grid.cells[lower]);
+            let is_lane =
+                above.width == 0.0 && below.is_thin || below.width == 0.0 && above.is_thin;
+            let off_centre =
+                |cell: usize, rank: usize| (2 * slots[cell] + 1).abs_diff(grid.rows[rank].len());
+            let passes = above.width == 0.0 || below.width == 0.0;
+            (!is_lane, passes, off_centre(upper, above.rank) + off_centre(lower, below.rank))
+        };
+        let mut links = links.clone();
+        links.sort_by_key(priority);
+        let mut vertical = BTreeMap::new();
+        for ((upper, upper_x), (lower, lower_x)) in links {
+            let (top, bottom) = (slots[upper], slots[lower]);
+            let fits = vertical.range(..top).next_back().is_none_or(|(_, &it)| it < bottom)
+                && vertical.range(top..).next().is_none_or(|(&at, &it)| at > top && it > bottom);
+            if fits {
+                vertical.insert(top, bottom);
+                members[lower] = members[upper].map(|(column, x)| (column, x + upper_x - lower_x));
+            }
+        }
+    }
+    (members.into_iter().flatten().collect(), count)
+}
