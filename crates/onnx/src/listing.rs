@@ -7,8 +7,14 @@ use tensorhold_wire::{Field, Span, Wire};
 
 use crate::tensor::{Stored, Tensors};
 
-/// For each listed tensor, its message's offset and its index in the model; by offset.
-pub(crate) type Listed = Vec<(u64, usize)>;
+/// What listing has learned that lowering the graph can use.
+#[derive(Default)]
+pub(crate) struct Listed {
+    /// For each tensor, its message's offset and its index in the model; by offset.
+    pub tensors: Vec<(u64, usize)>,
+    /// How many nodes there are outside of subgraphs.
+    pub nodes: usize,
+}
 
 pub(crate) struct Listing<'a> {
     input: &'a Input,
@@ -39,7 +45,7 @@ impl<'a> Listing<'a> {
             model,
             tensors: Tensors::new(input),
             prefix: String::new(),
-            listed: Vec::new(),
+            listed: Listed::default(),
             unlisted: 0,
         }
     }
@@ -53,7 +59,7 @@ impl<'a> Listing<'a> {
                 "{count} tensor(s) are attributes of operators other than Constant, and are not listed"
             ));
         }
-        self.listed.sort_unstable();
+        self.listed.tensors.sort_unstable();
         self.listed
     }
 
@@ -103,6 +109,7 @@ impl<'a> Listing<'a> {
                 }
             }
         }
+        self.listed.nodes += if depth == 0 { index } else { 0 };
         Ok(())
     }
 
@@ -199,7 +206,7 @@ impl<'a> Listing<'a> {
         let outer = self.prefix.len();
         self.prefix += &self.wire.text(name)?;
         let tensor = self.tensors.read(self.wire, stored);
-        self.listed.push((stored.span().start, self.model.tensor(&self.prefix, tensor)?));
+        self.listed.tensors.push((stored.span().start, self.model.tensor(&self.prefix, tensor)?));
         self.prefix.truncate(outer);
         Ok(())
     }

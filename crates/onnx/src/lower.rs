@@ -14,6 +14,9 @@ use crate::listing::Listed;
 use crate::tensor::{Stored, Tensors};
 use crate::types::read_type;
 
+/// About what the names in one node come to.
+const USUAL_NAME_BYTES: usize = 64;
+
 pub(crate) fn lower(model: &Model, header: &Header, listed: &Listed) -> Result<Graph> {
     let input = model.input();
     let opsets = match &header.metadata.opsets[..] {
@@ -56,6 +59,10 @@ struct Lowering<'a> {
 impl Lowering<'_> {
     fn graph(&mut self, parts: &[Span]) -> Result<GraphBuilder> {
         let mut graph = GraphBuilder::new(Dialect::Onnx, self.opsets.clone());
+        if self.depth == 0 {
+            let nodes = self.listed.nodes.min(self.limits.max_nodes);
+            graph.reserve(nodes, nodes * USUAL_NAME_BYTES);
+        }
         for &(mut message) in parts {
             while let Some(field) = self.wire.next(&mut message)? {
                 match field.number {
@@ -249,8 +256,9 @@ impl Lowering<'_> {
 
     /// The model's own tensor if this one is listed, so that both have one name and share what they have read.
     fn tensor(&mut self, stored: Stored) -> Tensor {
-        let found = self.listed.binary_search_by_key(&stored.span().start, |&(offset, _)| offset);
-        match found.ok().and_then(|at| self.model.tensor_at(self.listed[at].1)) {
+        let found =
+            self.listed.tensors.binary_search_by_key(&stored.span().start, |&(offset, _)| offset);
+        match found.ok().and_then(|at| self.model.tensor_at(self.listed.tensors[at].1)) {
             Some(tensor) => tensor.clone(),
             None => self
                 .tensors

@@ -13,17 +13,60 @@ const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// Allocations this close are neighbours, with only the allocator's headers between them.
 const NEIGHBOURLY: usize = 2 * PAGE;
-/// About twice what the same memory costs in small pages.
-const SLOW_HUGE_PAGE: Duration = Duration::from_micros(1500);
-/// After a slow huge page, this many are passed over; then twice as many after the next.
-const FIRST_PAUSE: usize = 4;
+/// About twice what a huge page's worth of small pages costs while the host has them ready.
+const SLOW: Duration = Duration::from_micros(1500);
+/// Slow huge pages also come singly among fast ones, so only this many in a row start a pause.
+const SLOW_IN_A_ROW: usize = 3;
+/// How many huge pages the first pause passes over. Each further slow one doubles that.
+const FIRST_PAUSE: usize = 8;
+
+/// Decides, for one job, whether the next huge page is worth asking for.
+#[derive(Default)]
+pub(crate) struct Pacing {
+    pause_left: AtomicUsize,
+    slow_in_a_row: AtomicUsize,
+}
+
+impl Pacing {
+    /// Faults in a mapped part of a new file, just before it is written.
+    pub fn prepare_file(&self, window: &[u8]) {
+        for page in whole_pages(addresses(window), HUGE_PAGE).step_by(HUGE_PAGE) {
+            self.unless_paused(|| fault_in_huge(page));
+        }
+    }
+
+    fn unless_paused(&self, get_huge_page: impl FnOnce()) {
+        if self.pause_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok() {
+            return;
+        }
+        let started = Instant::now();
+        get_huge_page();
+        if started.elapsed() < SLOW {
+            self.slow_in_a_row.store(0, Relaxed);
+        } else if let Some(further) =
+            (self.slow_in_a_row.fetch_add(1, Relaxed) + 1).checked_sub(SLOW_IN_A_ROW)
+        {
+            self.pause_left.store(FIRST_PAUSE << further.min(8), Relaxed);
+        }
+    }
+
+    /// Faults in, with one call, whatever part of the range has no pages yet.
+    fn populate(&self, range: Range<usize>) {
+        let (started, share) = (Instant::now(), range.len() as f32 / HUGE_PAGE as f32);
+        advise(whole_pages(range, PAGE), Advice::Populate);
+        // Where small pages are as slow, they are being cut from huge ones, and a pause gains nothing.
+        if share >= 0.5 && started.elapsed() > 2 * SLOW.mul_f32(share) {
+            self.pause_left.store(0, Relaxed);
+            self.slow_in_a_row.store(0, Relaxed);
+        }
+    }
+}
 
 /// Faults in the buffers of one job, just before each part of them is written.
 pub(crate) struct Pager {
     /// The addresses of the huge pages that the buffers fill, in order, and whether each was seen to.
     huge_pages: Vec<(usize, AtomicBool)>,
-    pause_left: AtomicUsize,
-    next_pause: AtomicUsize,
+    pacing: Pacing,
 }
 
 impl Pager {
@@ -40,46 +83,34 @@ impl Pager {
         });
         let huge_pages =
             runs.into_iter().flat_map(|run| whole_pages(run, HUGE_PAGE).step_by(HUGE_PAGE));
-        Self {
-            huge_pages: huge_pages.map(|page| (page, AtomicBool::new(false))).collect(),
-            pause_left: AtomicUsize::new(0),
-            next_pause: AtomicUsize::new(FIRST_PAUSE),
-        }
+        let huge_pages = huge_pages.map(|page| (page, AtomicBool::new(false))).collect();
+        Self { huge_pages, pacing: Pacing::default() }
     }
 
     pub fn prepare<T>(&self, piece: &[MaybeUninit<T>]) {
         let piece = addresses(piece);
         let first = self.huge_pages.partition_point(|(page, _)| page + HUGE_PAGE <= piece.start);
-        for (page, seen) in
+        for &(page, ref seen) in
             self.huge_pages[first..].iter().take_while(|(page, _)| *page < piece.end)
         {
             if !seen.swap(true, Relaxed) {
-                self.try_huge(*page..page + HUGE_PAGE);
+                // A page that an allocator's header has touched can only be collapsed; any other only faulted in.
+                self.pacing.unless_paused(|| {
+                    if !advise(page..page + HUGE_PAGE, Advice::Collapse) {
+                        fault_in_huge(page);
+                    }
+                });
             }
         }
         if piece.len() >= 8 * PAGE {
-            advise(whole_pages(piece, PAGE), Advice::Populate);
+            self.pacing.populate(piece);
         }
     }
+}
 
-    fn try_huge(&self, page: Range<usize>) {
-        if self.pause_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok() {
-            return;
-        }
-        let started = Instant::now();
-        // A page that an allocator's header has touched can only be collapsed; any other only faulted in.
-        if !advise(page.clone(), Advice::Collapse) {
-            advise(page.clone(), Advice::Huge);
-            advise(page.start..page.start + PAGE, Advice::Populate);
-        }
-        if started.elapsed() < SLOW_HUGE_PAGE {
-            self.next_pause.store(FIRST_PAUSE, Relaxed);
-        } else {
-            let pause = self.next_pause.load(Relaxed);
-            self.pause_left.store(pause, Relaxed);
-            self.next_pause.store(pause.saturating_mul(2), Relaxed);
-        }
-    }
+fn fault_in_huge(page: usize) {
+    advise(page..page + HUGE_PAGE, Advice::Huge);
+    advise(page..page + PAGE, Advice::Populate);
 }
 
 fn addresses<T>(buffer: &[T]) -> Range<usize> {

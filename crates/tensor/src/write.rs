@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use memmap2::{MmapMut, MmapOptions};
 
+use crate::pages::Pacing;
 use crate::{Error, Result, Tensor};
 
 /// Is told how many more bytes have been done, from any thread.
@@ -52,9 +53,11 @@ pub fn write_tensors(
         return Ok(out.flush()?);
     }
     let threads = tensors.first().map(Tensor::threads).unwrap_or_default();
+    let pacing = Pacing::default();
     threads.for_each((0..end).step_by(WINDOW as usize), end, |window_start| {
         let window_end = end.min(window_start + WINDOW);
         let mut window = map(file, window_start, window_end - window_start)?;
+        pacing.prepare_file(&window);
         let first = starts.partition_point(|&start| start <= window_start).saturating_sub(1);
         for (&start, tensor) in
             starts.iter().zip(tensors).skip(first).take_while(|(start, _)| **start < window_end)

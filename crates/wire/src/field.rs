@@ -49,11 +49,11 @@ impl Encoding {
 }
 
 /// A field, as [`Wire::next`](crate::Wire::next) finds it. Asking for another wire type than it has is an error.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Field {
     /// The field's number in its message.
     pub number: u32,
-    pub(crate) wire_type: WireType,
+    pub(crate) wire_type: u32,
     /// The number that it holds, unless it is delimited by its length.
     pub(crate) value: u64,
     /// What follows the tag and any length.
@@ -89,7 +89,7 @@ impl Field {
     #[inline]
     pub(crate) fn run(&self, encoding: Encoding) -> Result<Span> {
         match encoding {
-            _ if self.wire_type == WireType::LengthDelimited => {}
+            _ if self.is(WireType::LengthDelimited) => {}
             Encoding::Varint => self.expect(WireType::Varint)?,
             Encoding::Fixed32 => self.expect(WireType::ThirtyTwoBit)?,
             Encoding::Fixed64 => self.expect(WireType::SixtyFourBit)?,
@@ -103,18 +103,24 @@ impl Field {
         Ok(self.payload)
     }
 
-    #[inline]
-    fn expect(&self, wanted: WireType) -> Result<()> {
-        if self.wire_type == wanted { Ok(()) } else { Err(self.mismatch(wanted)) }
+    #[inline(always)]
+    pub(crate) fn is(&self, wire_type: WireType) -> bool {
+        self.wire_type == wire_type as u32
     }
 
-    #[cold]
-    fn mismatch(&self, wanted: WireType) -> Error {
-        malformed(
-            self.payload.start,
-            format_args!("field {} is {:?}, not {wanted:?}", self.number, self.wire_type),
-        )
+    #[inline(always)]
+    fn expect(&self, wanted: WireType) -> Result<()> {
+        if self.is(wanted) {
+            Ok(())
+        } else {
+            Err(mismatch(self.payload.start, self.number, wanted))
+        }
     }
+}
+
+#[cold]
+fn mismatch(at: u64, number: u32, wanted: WireType) -> Error {
+    malformed(at, format_args!("field {number} does not have the wire type {wanted:?}"))
 }
 
 #[cold]

@@ -16,12 +16,13 @@ const LONGEST_HEADER: u64 = 20;
 /// See the [crate] docs for an example.
 pub struct Wire {
     window: Window,
+    found: Field,
 }
 
 impl Wire {
     /// Starts on a file.
     pub fn new(region: &Region) -> Result<Self> {
-        Ok(Self { window: Window::new(region)? })
+        Ok(Self { window: Window::new(region)?, found: Field::default() })
     }
 
     /// The outermost message.
@@ -35,43 +36,64 @@ impl Wire {
         if message.is_empty() {
             return Ok(None);
         }
-        // Nearly every field of a graph is a one-byte tag, and a one-byte value or length.
-        if message.len() >= 2
-            && let Some(&[tag @ 8..0x80, byte @ ..0x80]) = self.window.peek(message.start, 2)
-        {
-            let (number, value, at) = (u32::from(tag >> 3), u64::from(byte), message.start + 2);
-            let field = match tag & 7 {
-                0 => Some((WireType::Varint, Span { start: at - 1, end: at })),
-                2 if at + value <= message.end => {
-                    Some((WireType::LengthDelimited, Span { start: at, end: at + value }))
-                }
-                _ => None,
-            };
-            if let Some((wire_type, payload)) = field {
-                message.start = payload.end;
-                return Ok(Some(Field { number, wire_type, value, payload }));
+        // The rare path leaves its result in `self`. Were it returned, every field would go through memory.
+        let field = match self.short_field(*message) {
+            Some(field) => field,
+            None if self.find_in_general(*message)? => self.found,
+            None => {
+                message.start = message.end;
+                return Ok(None);
             }
-        }
-        self.next_in_general(message)
+        };
+        message.start = field.payload.end;
+        Ok(Some(field))
     }
 
-    /// Groups are an old kind of message that no schema here has, so they are passed over.
-    fn next_in_general(&mut self, message: &mut Span) -> Result<Option<Field>> {
+    /// Nearly every field of a graph is a number or a text, with a tag and a value or a length of two bytes at most.
+    #[inline(always)]
+    fn short_field(&self, message: Span) -> Option<Field> {
+        let head = u32::from_le_bytes(self.window.peek(message.start, 4)?.try_into().ok()?);
+        let varint = |bytes: u32| match bytes {
+            _ if bytes & 0x80 == 0 => Some((bytes & 0x7f, 1)),
+            _ if bytes & 0x8000 == 0 => Some((bytes & 0x7f | bytes >> 1 & 0x3f80, 2)),
+            _ => None,
+        };
+        let (tag, tag_len) = varint(head).filter(|&(tag, _)| tag >= 8)?;
+        let (value, value_len) = varint(head >> (8 * tag_len))?;
+        let (value, start) = (u64::from(value), message.start + tag_len);
+        let (wire_type, payload) = match tag & 7 {
+            0 => (WireType::Varint, Span { start, end: start + value_len }),
+            2 => (
+                WireType::LengthDelimited,
+                Span { start: start + value_len, end: start + value_len + value },
+            ),
+            _ => return None,
+        };
+        (payload.end <= message.end).then_some(Field {
+            number: tag >> 3,
+            wire_type: wire_type as u32,
+            value,
+            payload,
+        })
+    }
+
+    /// Whether there is another field. Groups are an old kind of message that no schema here has, so they are passed over.
+    #[inline(never)]
+    fn find_in_general(&mut self, mut message: Span) -> Result<bool> {
         let mut open_groups = 0_u64;
         while open_groups > 0 || !message.is_empty() {
-            let field = self.header(*message)?;
-            message.start = field.payload.end;
-            match field.wire_type {
-                WireType::StartGroup => open_groups += 1,
-                WireType::EndGroup if open_groups == 0 => {
-                    return Err(malformed(message.start, "a group ends that never began"));
-                }
-                WireType::EndGroup => open_groups -= 1,
-                _ if open_groups == 0 => return Ok(Some(field)),
-                _ => {}
+            self.found = self.header(message)?;
+            message.start = self.found.payload.end;
+            if self.found.is(WireType::StartGroup) {
+                open_groups += 1;
+            } else if self.found.is(WireType::EndGroup) {
+                let unopened = || malformed(message.start, "a group ends that never began");
+                open_groups = open_groups.checked_sub(1).ok_or_else(unopened)?;
+            } else if open_groups == 0 {
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
     fn header(&mut self, message: Span) -> Result<Field> {
@@ -109,9 +131,12 @@ impl Wire {
             }
         };
         match start.saturating_add(len) {
-            end if end <= message.end => {
-                Ok(Field { number: tag >> 3, wire_type, value, payload: Span { start, end } })
-            }
+            end if end <= message.end => Ok(Field {
+                number: tag >> 3,
+                wire_type: wire_type as u32,
+                value,
+                payload: Span { start, end },
+            }),
             end => Err(overrun(end)),
         }
     }
@@ -152,7 +177,7 @@ impl Wire {
         mut visit: impl FnMut(u64),
     ) -> Result<()> {
         let run = field.run(encoding)?;
-        if field.wire_type != WireType::LengthDelimited {
+        if !field.is(WireType::LengthDelimited) {
             visit(field.value);
             return Ok(());
         }

@@ -21,15 +21,25 @@ pub struct NodeBuilder<'a> {
 struct Text(Vec<u8>);
 
 impl Text {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, name: &[u8]) -> Span {
         let start = self.0.len() as u32;
-        if name.is_ascii() {
-            self.0.extend_from_slice(name);
-        } else {
-            self.0.extend_from_slice(String::from_utf8_lossy(name).as_bytes());
-        }
+        self.0.extend_from_slice(name);
         Span { start, end: self.0.len() as u32 }
+    }
+
+    /// Names are checked here, all at once, since checking each short one costs more than copying it.
+    fn into_string<'a>(self, names: impl Iterator<Item = &'a mut Span>) -> Result<String> {
+        if self.0.is_ascii() {
+            return String::from_utf8(self.0).map_err(Error::malformed);
+        }
+        let mut text = String::with_capacity(self.0.len());
+        for name in names {
+            let start = text.len() as u32;
+            text += &String::from_utf8_lossy(&self.0[name.start as usize..name.end as usize]);
+            *name = Span { start, end: text.len() as u32 };
+        }
+        Ok(text)
     }
 }
 
@@ -53,6 +63,16 @@ impl GraphBuilder {
             defaults_are_replaceable: false,
         };
         Self { text: Text(Vec::new()), tables }
+    }
+
+    /// Makes room for this many nodes of the usual kind, whose names take up to `name_bytes` together.
+    /// Room that stays unused is never touched, and so costs no memory.
+    pub fn reserve(&mut self, nodes: usize, name_bytes: usize) {
+        self.text.0.reserve(name_bytes);
+        self.tables.nodes.reserve(nodes);
+        self.tables.node_inputs.reserve(2 * nodes);
+        self.tables.node_outputs.reserve(nodes);
+        self.tables.attributes.reserve(nodes);
     }
 
     /// Names the graph.
@@ -105,8 +125,8 @@ impl GraphBuilder {
         NodeBuilder { index: tables.nodes.len() - 1, graph: self }
     }
 
-    /// The graph, unless its names take 4 GiB or more.
-    pub fn finish(self) -> Result<Graph> {
+    /// The graph, unless its names take more than 1.3 GiB.
+    pub fn finish(mut self) -> Result<Graph> {
         let Tables { nodes, node_inputs, node_outputs, node_controls, attributes, .. } =
             &self.tables;
         let rows = nodes.len()
@@ -114,11 +134,32 @@ impl GraphBuilder {
             + node_outputs.len()
             + node_controls.len()
             + attributes.len();
-        if u32::try_from(self.text.0.len() + rows).is_err() {
-            return Err(Error::unsupported("the names in the graph exceed the limit of 4 GiB"));
+        // A byte that is not UTF-8 becomes three.
+        if u32::try_from(3 * self.text.0.len() + rows).is_err() {
+            return Err(Error::unsupported("the names in the graph exceed the limit of 1.3 GiB"));
         }
-        let text = String::from_utf8(self.text.0).map_err(Error::malformed)?;
+        let text = self.text.into_string(self.tables.names())?;
         Ok(Graph { text, tables: self.tables, wiring: OnceLock::new() })
+    }
+}
+
+impl Tables {
+    fn names(&mut self) -> impl Iterator<Item = &mut Span> {
+        let nodes = self
+            .nodes
+            .iter_mut()
+            .flat_map(|it| [&mut it.name, &mut it.op_type, &mut it.domain, &mut it.overload]);
+        let lists = [
+            &mut self.node_inputs,
+            &mut self.node_outputs,
+            &mut self.node_controls,
+            &mut self.inputs,
+            &mut self.outputs,
+        ];
+        (nodes.chain(lists.into_iter().flatten()).chain([&mut self.name]))
+            .chain(self.attributes.iter_mut().map(|(name, _)| name))
+            .chain(self.declared.iter_mut().map(|(name, _)| name))
+            .chain(self.initializers.iter_mut().map(|(name, _)| name))
     }
 }
 
@@ -166,7 +207,7 @@ impl NodeBuilder<'_> {
     }
 
     /// Adds an attribute.
-    #[inline]
+    #[inline(always)]
     pub fn attribute(&mut self, name: impl AsRef<[u8]>, value: Attribute) -> &mut Self {
         self.graph.tables.attributes.push((self.graph.text.add(name.as_ref()), value));
         self

@@ -25,7 +25,7 @@ fn plain_to_f32(dtype: DType, bytes: &[u8], out: &mut [f32]) {
         DType::I32 => map(bytes, out, |it| i32::from_le_bytes(it) as f32),
         DType::U64 => map(bytes, out, |it| u64::from_le_bytes(it) as f32),
         DType::I64 => map(bytes, out, |it| i64::from_le_bytes(it) as f32),
-        DType::F16 => map(bytes, out, |it| widen_f16(u16::from_le_bytes(it))),
+        DType::F16 => widen_halves(bytes, out),
         DType::BF16 => {
             map(bytes, out, |it| f32::from_bits(u32::from(u16::from_le_bytes(it)) << 16))
         }
@@ -46,15 +46,18 @@ fn plain_to_f32(dtype: DType, bytes: &[u8], out: &mut [f32]) {
     }
 }
 
-/// Without a branch, so that it vectorizes for input of any alignment, which `half`'s slices do not take.
+/// `half` uses the processor's own instruction, but takes only aligned input.
 #[inline(always)]
-pub(super) fn widen_f16(bits: u16) -> f32 {
-    const REBIAS: u32 = (127 - 15) << 23;
-    const SUBNORMAL_STEP: f32 = 1.0 / (1 << 24) as f32;
-    let (sign, magnitude) = (u32::from(bits & 0x8000) << 16, u32::from(bits & 0x7fff));
-    let normal = (magnitude << 13) + if magnitude >= 0x7c00 { 2 * REBIAS } else { REBIAS };
-    let subnormal = (magnitude as i32 as f32 * SUBNORMAL_STEP).to_bits();
-    f32::from_bits(sign | if magnitude < 0x400 { subnormal } else { normal })
+fn widen_halves(bytes: &[u8], out: &mut [f32]) {
+    match bytemuck::try_cast_slice::<u8, f16>(bytes) {
+        Ok(halves) => halves.convert_to_f32_slice(out),
+        Err(_) => {
+            let align = |bytes: &[u8], halves: &mut [f16]| {
+                bytemuck::cast_slice_mut(halves).copy_from_slice(bytes)
+            };
+            staged(DType::F16, bytes, out, align, |halves, out| halves.convert_to_f32_slice(out));
+        }
+    }
 }
 
 #[multiversion(targets = "simd")]

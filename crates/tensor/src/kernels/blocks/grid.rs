@@ -1,7 +1,8 @@
 //! The blocks in which each eight elements are picked from a constant grid.
 
+use half::f16;
+
 use super::{f16_at, field, fill, groups, u16_at, u32_at};
-use crate::kernels::floats::widen_f16;
 
 /// The grids end to end, as rows of signed bytes. `scripts/make_iq_grids.py` writes the file.
 static GRIDS: &[u8; 33_792] = include_bytes!("grids.bin");
@@ -30,7 +31,9 @@ fn signed_rows(out: &mut [f32; 256], parts: impl Fn(usize) -> (f32, [u8; 8], u8)
     for (index, out) in groups::<8>(out) {
         let (scale, magnitudes, signs) = parts(index);
         fill(out, |at| {
-            scale * f32::from(magnitudes[at]) * if signs & 1 << at == 0 { 1.0 } else { -1.0 }
+            f32::from_bits(
+                (scale * f32::from(magnitudes[at])).to_bits() ^ (u32::from(signs) >> at) << 31,
+            )
         });
         std::hint::black_box(());
     }
@@ -39,8 +42,16 @@ fn signed_rows(out: &mut [f32; 256], parts: impl Fn(usize) -> (f32, [u8; 8], u8)
 /// Eight signs from the low seven bits: the last makes the number of negative ones even.
 #[inline(always)]
 fn even_signs(bits: u32) -> u8 {
-    let seven = bits as u8 & 127;
-    seven | (seven.count_ones() as u8 & 1) << 7
+    // Read from a table, so that the compiler does not work the parity into each element.
+    static SIGNS: [u8; 128] = {
+        let (mut signs, mut seven) = ([0; 128], 0_u8);
+        while seven < 128 {
+            signs[seven as usize] = seven | (seven.count_ones() as u8 & 1) << 7;
+            seven += 1;
+        }
+        signs
+    };
+    SIGNS[bits as usize & 127]
 }
 
 /// The scale of a group of the 2-bit types, from its 4-bit code.
@@ -148,7 +159,9 @@ pub(super) fn iq1_s(block: &[u8; 50], out: &mut [f32; 256]) {
 pub(super) fn iq1_m(block: &[u8; 56], out: &mut [f32; 256]) {
     // The block's scale is spread over the top nibbles of the four words that hold the groups' scales.
     let word = |index: usize| u16_at(block, 48 + 2 * index);
-    let scale = widen_f16((0..4).fold(0, |bits, index| bits | word(index) >> 12 << (4 * index)));
+    let scale =
+        f16::from_bits((0..4).fold(0, |bits, index| bits | word(index) >> 12 << (4 * index)))
+            .to_f32();
     shifted_rows(out, |index| {
         let nibble = field(&block[32..], 4, index);
         (

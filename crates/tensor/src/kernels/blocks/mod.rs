@@ -7,7 +7,8 @@ mod grid;
 mod k;
 mod simple;
 
-use super::floats::widen_f16;
+use half::f16;
+
 use crate::DType;
 
 #[inline(always)]
@@ -73,7 +74,7 @@ fn u32_at(bytes: &[u8], at: usize) -> u32 {
 
 #[inline(always)]
 fn f16_at(bytes: &[u8], at: usize) -> f32 {
-    widen_f16(u16_at(bytes, at))
+    f16::from_bits(u16_at(bytes, at)).to_f32()
 }
 
 /// Codes of `bits` each, stored in planes: the first `RUN` codes are the lowest bits of `RUN`

@@ -1,22 +1,18 @@
 //! The blocks with one scale, and the 4-bit floats.
 
-use super::{IQ4_STEPS, centered, f16_at, field, fill, groups, plane, u32_at};
+use super::{IQ4_STEPS, centered, each, f16_at, field, fill, groups, plane};
 use crate::DType;
 use crate::kernels::minifloat::{power_of_two, values};
 
 /// The values of `f4e2m1`, doubled, and with no negative zero.
 const DOUBLED_FP4: [i8; 16] = [0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12];
 
-/// Fills `out` from the low nibbles of `RUN` bytes, and then the high ones. `value` gets each one's index too.
+/// Fills `out` from the low nibbles of `RUN` bytes, and then the high ones.
 #[inline(always)]
-pub(super) fn nibbles<const RUN: usize>(
-    bytes: &[u8],
-    out: &mut [f32],
-    value: impl Fn(u8, usize) -> f32,
-) {
+pub(super) fn nibbles<const RUN: usize>(bytes: &[u8], out: &mut [f32], value: impl Fn(u8) -> f32) {
     for (half, out) in groups::<RUN>(out) {
         let codes = plane::<RUN>(bytes, 4, half);
-        fill(out, |at| value(codes[at], half * RUN + at));
+        fill(out, |at| value(codes[at]));
     }
 }
 
@@ -34,34 +30,48 @@ pub(super) fn q1_0(block: &[u8; 18], out: &mut [f32; 128]) {
 #[inline(always)]
 pub(super) fn q4_0(block: &[u8; 18], out: &mut [f32; 32]) {
     let scale = f16_at(block, 0);
-    nibbles::<16>(&block[2..], out, |code, _| scale * centered(code, 8));
+    nibbles::<16>(&block[2..], out, |code| scale * centered(code, 8));
 }
 
 #[inline(always)]
 pub(super) fn q4_1(block: &[u8; 20], out: &mut [f32; 32]) {
     let (scale, offset) = (f16_at(block, 0), f16_at(block, 2));
-    nibbles::<16>(&block[4..], out, |code, _| scale * f32::from(code) + offset);
+    nibbles::<16>(&block[4..], out, |code| scale * f32::from(code) + offset);
 }
 
+/// Fills `out` from codes whose fifth bits are in one word, and whose others follow that as nibbles.
 #[inline(always)]
-fn with_fifth_bit(code: u8, fifth_bits: u32, at: usize) -> u8 {
-    code | if fifth_bits & 1 << at == 0 { 0 } else { 16 }
+fn five_bits(bytes: &[u8], out: &mut [f32; 32], value: impl Fn(i32) -> f32) {
+    for (half, out) in groups::<16>(out) {
+        let high: [u8; 16] =
+            bytemuck::cast([0, 1].map(|byte| FIFTH_BITS[usize::from(bytes[2 * half + byte])]));
+        let low = plane::<16>(&bytes[4..], 4, half);
+        // Opaque, or the compiler takes the codes apart one by one.
+        let codes = std::hint::black_box(each::<16>(|at| low[at] | high[at]));
+        fill(out, |at| value(codes[at].into()));
+    }
 }
+
+/// Each bit of a byte, as the fifth bit of a byte of its own.
+static FIFTH_BITS: [[u8; 8]; 256] = {
+    let (mut table, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        table[at / 8][at % 8] = ((at / 8) >> (at % 8) & 1) as u8 * 16;
+        at += 1;
+    }
+    table
+};
 
 #[inline(always)]
 pub(super) fn q5_0(block: &[u8; 22], out: &mut [f32; 32]) {
-    let (scale, fifth_bits) = (f16_at(block, 0), u32_at(block, 2));
-    nibbles::<16>(&block[6..], out, |code, at| {
-        scale * centered(with_fifth_bit(code, fifth_bits, at), 16)
-    });
+    let scale = f16_at(block, 0);
+    five_bits(&block[2..], out, |code| scale * (code - 16) as f32);
 }
 
 #[inline(always)]
 pub(super) fn q5_1(block: &[u8; 24], out: &mut [f32; 32]) {
-    let (scale, offset, fifth_bits) = (f16_at(block, 0), f16_at(block, 2), u32_at(block, 4));
-    nibbles::<16>(&block[8..], out, |code, at| {
-        scale * f32::from(with_fifth_bit(code, fifth_bits, at)) + offset
-    });
+    let (scale, offset) = (f16_at(block, 0), f16_at(block, 2));
+    five_bits(&block[4..], out, |code| scale * code as f32 + offset);
 }
 
 #[inline(always)]
@@ -85,7 +95,7 @@ pub(super) fn stepped<const RUN: usize>(
 ) {
     let mut scaled = [0.0; 16];
     fill(&mut scaled, |code| scale * f32::from(steps[code]));
-    nibbles::<RUN>(bytes, out, |code, _| scaled[usize::from(code)]);
+    nibbles::<RUN>(bytes, out, |code| scaled[usize::from(code)]);
 }
 
 #[inline(always)]
