@@ -45,3 +45,8 @@ pub use tensorhold_tensor::{
     Bytes, Class, DType, Element, Error, ErrorKind, Limits, Overflow, Progress, Region, Result,
     Tensor, bf16, f16, is_printable, printable,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -1,0 +1,53 @@
+//! `open` and its neighbours, through the facade alone.
+
+#![cfg(feature = "onnx")]
+
+use std::fs;
+
+use tensorhold::{OnnxReader, OpenOptions, is_nemo_file, is_onnx_file};
+
+const DIGITS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/digits.onnx");
+
+#[test]
+fn a_file_that_exists_is_judged_by_its_content_and_any_other_by_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    fs::copy(DIGITS, path("misnamed.nemo")).unwrap();
+    fs::write(path("page.onnx"), "<html>").unwrap();
+    assert!(is_onnx_file(&path("misnamed.nemo")) && !is_nemo_file(&path("misnamed.nemo")));
+    assert!(!is_onnx_file(&path("page.onnx")));
+    assert!(
+        is_onnx_file(&path("absent.onnx"))
+            && is_nemo_file(&path("absent.NeMo"))
+            && !is_onnx_file(&path("absent"))
+    );
+}
+
+#[test]
+fn the_plain_reader_gives_the_values_that_open_does() {
+    let (plain, all) = (
+        OnnxReader::from_file(DIGITS).unwrap().to_f32_tensors(),
+        tensorhold::open(DIGITS).unwrap(),
+    );
+    assert_eq!(plain.len(), 8);
+    assert!(
+        plain
+            .iter()
+            .all(|(name, (values, _))| all.tensor(name).unwrap().to_f32().unwrap() == *values)
+    );
+}
+
+#[test]
+fn sixteen_threads_read_the_same_values_from_one_model_mapped_or_not() {
+    let expected = tensorhold::open(DIGITS).unwrap().to_f32_tensors().unwrap();
+    for memory_map in [true, false] {
+        let model = OpenOptions::new().memory_map(memory_map).open(DIGITS).unwrap();
+        std::thread::scope(|scope| {
+            for _ in 0..16 {
+                scope.spawn(|| {
+                    assert!(model.graph().is_ok() && model.to_f32_tensors().unwrap() == expected)
+                });
+            }
+        });
+    }
+}
