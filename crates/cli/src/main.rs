@@ -25,6 +25,7 @@ enum Command {
     Extract(commands::extract::Extract),
     Convert(commands::convert::Convert),
     Shapes(commands::shapes::Shapes),
+    Graph(commands::graph::Graph),
     Stats(commands::stats::Stats),
     Diff(commands::diff::Diff),
     Check(commands::check::Check),
@@ -35,6 +36,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Inspect(command) => command.run(&reading),
         Command::Extract(command) => command.run(&reading),
+        Command::Graph(command) => command.run(&reading),
         Command::Shapes(command) => command.run(&reading),
         Command::Convert(command) => command.run(&reading),
         Command::Stats(command) => command.run(&reading),

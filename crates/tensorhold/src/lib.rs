@@ -40,6 +40,8 @@ pub use tensorhold_nemo::Config as NemoConfig;
 pub use tensorhold_onnx::{OnnxDataType, OnnxMetadata, OnnxReader, OnnxTensor, f16_to_f32};
 #[cfg(feature = "pytorch")]
 pub use tensorhold_pytorch::Container as PyTorchContainer;
+#[cfg(feature = "render")]
+pub use tensorhold_render as render;
 pub use tensorhold_shapes as shapes;
 pub use tensorhold_tensor::{
     Bytes, Class, DType, Element, Error, ErrorKind, Limits, Overflow, Progress, Region, Result,

@@ -4,6 +4,7 @@ pub mod check;
 pub mod convert;
 pub mod diff;
 pub mod extract;
+pub mod graph;
 pub mod inspect;
 mod preview;
 pub mod shapes;
