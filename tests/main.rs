@@ -3,5 +3,6 @@
 mod analyze;
 mod convert;
 mod extract;
+mod graph;
 mod inspect;
 mod support;

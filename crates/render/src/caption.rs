@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use tensorhold_model::Attribute;
 
 use crate::family::Family;
-use crate::flow::{Flow, Role, Step, Weight};
+use crate::flow::{Flow, Role, Step, Weight, shared_scope};
 use crate::fold::{Item, Kind};
 use crate::text::{self, DETAIL, LINE, counted, shown};
 
@@ -53,7 +53,7 @@ impl Caption {
             let name = if step.role == Role::Tensors {
                 last_part(weight.name)
             } else {
-                short_name(weight)
+                short_name(weight, step)
             };
             format!("{}: {}", shown(name, LINE / 2), shown(&weight.type_text(), LINE))
         };
@@ -104,7 +104,7 @@ impl Caption {
         let sizes = sizes.join(" · ") + if count.is_some() { " each" } else { "" };
 
         let title = match &*item.label {
-            "" => invented_title(item, &steps, flow),
+            "" => invented_title(item, flow),
             label => label.into(),
         };
         let mut details =
@@ -133,13 +133,19 @@ fn last_part(name: &str) -> &str {
 }
 
 /// Exporters call many weights something like `onnx::MatMul_787`, which says nothing.
-fn short_name<'g>(weight: &Weight<'g>) -> &'g str {
+fn short_name<'g>(weight: &Weight<'g>, step: &Step<'_>) -> &'g str {
     let name = last_part(weight.name);
     let is_telling =
         name.len() < LINE && !name.contains(|it: char| it.is_ascii_digit() || it.is_uppercase());
     match name {
         _ if is_telling && !name.is_empty() && name != "resource" => name,
         _ if weight.len() == 1 => "constant",
+        _ if weight.shape.len() == 1
+            && matches!(step.op(), "Conv" | "ConvTranspose" | "Gemm")
+            && step.weights.len() == 2 =>
+        {
+            "bias"
+        }
         _ => "weight",
     }
 }
@@ -170,19 +176,15 @@ fn family(label: &str, steps: &[&Step<'_>]) -> Family {
 
 /// The modules that all the steps are in, which is what `--focus` takes.
 fn common_scope<'a>(steps: &[&'a Step<'_>]) -> &'a str {
-    let mut scope = &*steps[0].scope;
-    for step in steps {
-        while !step.scope.starts_with(scope) {
-            scope = &scope[..scope[..scope.len() - 1].rfind('/').map_or(0, |slash| slash + 1)];
-        }
-    }
+    let scope = steps.iter().fold(&*steps[0].scope, |scope, step| shared_scope(scope, &step.scope));
     scope.trim_end_matches('/')
 }
 
 /// For a group that is no module: its first and last parts, by their modules' or weights' names
 /// or else by their operators.
-fn invented_title(item: &Item, steps: &[&Step<'_>], flow: &Flow<'_>) -> String {
-    let skipped = common_scope(steps).len();
+fn invented_title(item: &Item, flow: &Flow<'_>) -> String {
+    let steps: Vec<_> = item.steps(true).into_iter().map(|step| &flow.steps[step]).collect();
+    let skipped = common_scope(&steps).len();
     let module_of = |step: &&Step<'_>| {
         let own = step.scope[skipped..].trim_start_matches('/').split('/').next();
         let weights = step.weights.iter().map(|&weight| flow.weights[weight].name);
@@ -197,8 +199,11 @@ fn invented_title(item: &Item, steps: &[&Step<'_>], flow: &Flow<'_>) -> String {
     let ends = steps.iter().find_map(module_of).zip(steps.iter().rev().find_map(module_of));
     match (ends, &item.kind) {
         (None, Kind::Repeat { .. }) => "repeated block".into(),
-        (Some((first, last)), _) if first == last => first,
+        (Some((first, last)), Kind::Repeat { .. }) if first == last => first,
         (Some((first, last)), _) => format!("{first} … {last}"),
-        (None, _) => format!("{} … {}", name_of(steps[0]), name_of(steps[steps.len() - 1])),
+        (None, _) => match [steps[0], steps[steps.len() - 1]].map(name_of) {
+            [first, last] if first == last => format!("{first} and others"),
+            [first, last] => format!("{first} … {last}"),
+        },
     }
 }

@@ -160,7 +160,7 @@ fn subtitle(model: &Model, flow: &Flow<'_>) -> String {
 
 fn no_such_part(name: &str, flow: &Flow<'_>) -> Error {
     let modules = flow.steps.iter().flat_map(|step| {
-        let ends = step.scope.match_indices('/').take(crate::flow::DEEPEST_SCOPE);
+        let ends = step.scope.match_indices('/');
         ends.map(|(end, _)| &step.scope[..end]).chain([&*step.name])
     });
     let mut names: Vec<_> =

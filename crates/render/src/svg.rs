@@ -29,8 +29,8 @@ text{font:11px Helvetica,Arial,'Liberation Sans',sans-serif;fill:#475569;text-an
 .left text,text.left{text-anchor:start}\
 .type{font-style:italic;fill:#526075}\
 .count{font-weight:700;fill:#fff}\
-.frame{fill:#64748b;fill-opacity:.055;stroke:#b6c0cd}\
-.repeated{fill:#4f46e5;fill-opacity:.05;stroke:#6d66e8;stroke-width:1.5}\
+.frame{fill:#64748b;fill-opacity:.04;stroke:#b6c0cd}\
+.repeated{fill:#4f46e5;fill-opacity:.035;stroke:#6d66e8;stroke-width:1.5}\
 .badge{fill:#4f46e5}\
 .neighbour{opacity:.6;stroke-dasharray:4 3}\
 path{fill:none;stroke:#7c8aa0;stroke-width:1.3}\

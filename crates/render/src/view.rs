@@ -1,15 +1,13 @@
 //! What to draw, and how far to open it.
 
-use std::cmp::Reverse;
-
 use foldhash::HashSet;
 
-use crate::family::Family;
 use crate::flow::Flow;
-use crate::fold::{Item, Kind};
+use crate::fold::Item;
 
 /// By default, boxes are opened for as long as the picture has no more than this many.
-const MOST_BOXES: usize = 36;
+const MOST_BOXES: usize = 32;
+const MUCH: f64 = 4.0;
 /// A picture of fewer boxes opens even the modules that are mere arithmetic.
 const FEW_BOXES: usize = 8;
 
@@ -54,38 +52,46 @@ impl View {
 
     /// The addresses of the items to show open.
     pub(crate) fn open_items(&self, roots: &[Item], flow: &Flow<'_>) -> HashSet<*const Item> {
-        let levels = self.depth.map(|depth| depth.saturating_add(self.focus.is_some().into()));
-        let (mut open, mut boxes) = (HashSet::default(), roots.len());
-        let mut level: Vec<&Item> = roots.iter().collect();
-        for _ in 0..levels.unwrap_or(usize::MAX) {
-            level.retain(|item| !item.children.is_empty());
-            level.sort_by_key(|item| (item.kind_rank(), Reverse(item.size)));
-            level.retain(|item| {
-                let with_it = boxes + item.children.len() - 1;
-                let opens = levels.is_some()
-                    || boxes < FEW_BOXES
-                    || with_it <= MOST_BOXES && item.is_worth_opening(flow);
-                boxes = if opens { with_it } else { boxes };
-                opens
-            });
-            if level.is_empty() {
-                break;
-            }
-            open.extend(level.iter().map(|&item| std::ptr::from_ref(item)));
-            level = level.iter().flat_map(|item| &item.children).collect();
-        }
-        open
+        let Some(depth) = self.depth else { return what_fits(roots, flow) };
+        let levels = std::iter::successors(Some(groups(roots).collect::<Vec<_>>()), |level| {
+            (!level.is_empty())
+                .then(|| level.iter().flat_map(|item| groups(&item.children)).collect())
+        });
+        levels
+            .take(depth.saturating_add(self.focus.is_some().into()))
+            .flatten()
+            .map(std::ptr::from_ref)
+            .collect()
     }
 }
 
-impl Item {
-    fn kind_rank(&self) -> u8 {
-        u8::from(matches!(self.kind, Kind::Section))
-    }
+fn groups(items: &[Item]) -> impl Iterator<Item = &Item> {
+    items.iter().filter(|item| !item.children.is_empty())
+}
 
-    /// The inside of a normalization or an activation tells less than its name.
-    fn is_worth_opening(&self, flow: &Flow<'_>) -> bool {
-        let is_a_layer = |&step: &usize| flow.steps[step].family() >= Family::Embedding;
-        flow.is_outline || self.steps(false).iter().filter(|it| is_a_layer(it)).count() > 1
+/// Opens the largest boxes first, where a box counts half for each level that it is down, and
+/// none that is much smaller than one that had to stay closed.
+fn what_fits(roots: &[Item], flow: &Flow<'_>) -> HashSet<*const Item> {
+    let (mut open, mut boxes, mut largest_closed) = (HashSet::default(), roots.len(), 0.0);
+    let mut closed: Vec<_> = groups(roots).map(|item| (item, item.size as f64)).collect();
+    while let Some(largest) =
+        (0..closed.len()).rev().max_by(|&a, &b| closed[a].1.total_cmp(&closed[b].1))
+    {
+        let (item, worth) = closed.remove(largest);
+        let with_it = boxes + item.children.len() - 1;
+        // The inside of a normalization or an activation tells less than its name.
+        let is_telling = flow.is_outline || item.layers(flow) > 1;
+        if boxes < FEW_BOXES
+            || is_telling && with_it <= MOST_BOXES && worth * MUCH >= largest_closed
+        {
+            open.insert(std::ptr::from_ref(item));
+            let per_step = worth / item.size as f64 / 2.0;
+            closed
+                .extend(groups(&item.children).map(|child| (child, child.size as f64 * per_step)));
+            boxes = with_it;
+        } else if is_telling && with_it > MOST_BOXES {
+            largest_closed = worth.max(largest_closed);
+        }
     }
+    open
 }

@@ -77,7 +77,9 @@ impl Lowering<'_> {
             graph.declare(&value, node.placeholder_type(document.producer));
             graph.input(value);
         }
-        let served = document.signatures.iter().flat_map(|signature| &signature.outputs);
+        let default = document.signatures.iter().find(|it| it.name == "serving_default");
+        let signatures = default.map_or(&document.signatures[..], std::slice::from_ref);
+        let served = signatures.iter().flat_map(|signature| &signature.outputs);
         let mut outputs: Vec<_> = served.map(|(_, value)| value.clone()).collect();
         // A sparse or ragged output has no one name.
         outputs.retain(|value| !value.is_empty());

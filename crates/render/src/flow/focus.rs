@@ -23,14 +23,7 @@ impl Flow<'_> {
             step.inputs.iter().for_each(|link| (is_kept[index], is_kept[link.from]) = (true, true));
             step.is_neighbour = !is_inside[index];
         }
-        let places: Vec<usize> = is_kept
-            .iter()
-            .scan(0, |next, &is_kept| Some(std::mem::replace(next, *next + usize::from(is_kept))))
-            .collect();
-        let mut is_kept = is_kept.into_iter();
-        self.steps.retain(|_| is_kept.next() == Some(true));
-        let links = self.steps.iter_mut().flat_map(|step| &mut step.inputs);
-        links.for_each(|link| link.from = places[link.from]);
+        self.retain(&is_kept);
         Some(self)
     }
 }

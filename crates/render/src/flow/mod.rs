@@ -1,7 +1,9 @@
 //! A model as steps and the links between them.
 
 mod focus;
+mod frame;
 mod outline;
+mod tidy;
 mod trace;
 
 use std::rc::Rc;
@@ -9,10 +11,12 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use tensorhold_model::Node;
 use tensorhold_tensor::DType;
+pub(crate) use tidy::shared_scope;
 
 use crate::family::Family;
+use crate::text;
 
-/// A name's parts after this many stay together, which bounds the nesting of modules.
+/// A scope's parts after this many are left out, which bounds the nesting of modules.
 pub(crate) const DEEPEST_SCOPE: usize = 24;
 
 #[derive(Default)]
@@ -107,8 +111,8 @@ impl Flow<'_> {
 fn scope_of(name: &str, separators: &[char]) -> String {
     let scope = name.rsplit_once(separators).map_or("", |(scope, _)| scope);
     let mut joined = String::new();
-    for part in scope.split(separators).filter(|part| !part.is_empty()) {
-        joined.extend([part, "/"]);
+    for part in scope.split(separators).filter(|part| !part.is_empty()).take(DEEPEST_SCOPE) {
+        joined.extend([&*text::shown(part, 2 * text::LINE), "/"]);
     }
     joined
 }

@@ -1,19 +1,18 @@
 //! Following a graph's values, through its subgraphs and functions, to find the steps.
 
-use std::rc::Rc;
-
 use foldhash::HashMap;
-use tensorhold_model::{Attribute, Dialect, Function, Graph, Node, Type, Value};
+use tensorhold_model::{Attribute, Dialect, Graph, Node, Type, Value};
 use tensorhold_shapes::{Inference, Options, infer};
 use tensorhold_tensor::{DType, Tensor};
 
-use super::{Flow, Link, Role, Step, Weight, scope_of};
+use super::frame::{Frame, NOTHING, Source};
+use super::{Flow, Link, Role, Step, Weight};
 use crate::family::Family;
 use crate::order::{captured, post_order};
 use crate::text::{self, DETAIL};
 
 /// Calls multiply, so past either of these a call is drawn as one operator.
-const MOST_INLINED_VALUES: usize = 500_000;
+const MOST_INLINED_BYTES: usize = 64 << 20;
 const DEEPEST_CALL: usize = 32;
 /// A hidden node hands its weights on to the nodes that use it, if it has no more than this.
 const MOST_CARRIED: usize = 8;
@@ -22,36 +21,11 @@ const LARGEST_SETTING: u64 = 64;
 /// More inputs or outputs than this that differ only in a number share a box.
 const MOST_ALIKE: usize = 3;
 
-/// Where a value comes from.
-#[derive(Clone)]
-enum Source {
-    Data(Link),
-    /// From nothing that is drawn: from constants, weights and the shapes of data.
-    Hidden {
-        weights: Vec<usize>,
-        follows_shape: bool,
-    },
-}
-
-const NOTHING: Source = Source::Hidden { weights: Vec::new(), follows_shape: false };
-
-/// One visit to a graph.
-struct Frame<'a, 'g> {
-    graph: &'g Graph,
-    inference: &'a Inference,
-    outer: Option<&'a Frame<'a, 'g>>,
-    /// The scope of the node that owns the graph, and the scope of the graph itself.
-    owner_scope: String,
-    scope: String,
-    depth: usize,
-    /// By value; `None` until its producer has been visited.
-    sources: Vec<Option<Source>>,
-}
-
 struct Tracer<'g> {
     flow: Flow<'g>,
-    functions: HashMap<[&'g str; 3], &'g Function>,
-    inlined_values: usize,
+    /// Each function's body, with its [`bulk`].
+    functions: HashMap<[&'g str; 3], (&'g Graph, usize)>,
+    inlined_bytes: usize,
 }
 
 impl<'g> Flow<'g> {
@@ -59,9 +33,11 @@ impl<'g> Flow<'g> {
     /// and so is what a TensorFlow graph's outputs do not need, such as saving and restoring.
     pub fn trace(graph: &'g Graph, is_unfolded: bool) -> Self {
         let functions = graph.functions().iter();
-        let functions = functions.map(|it| ([&*it.domain, &it.name, &it.overload], it)).collect();
+        let functions = functions
+            .map(|it| ([&*it.domain, &it.name, &it.overload], (&it.body, bulk(&it.body))))
+            .collect();
         let mut tracer =
-            Tracer { flow: Flow { is_unfolded, ..Flow::default() }, functions, inlined_values: 0 };
+            Tracer { flow: Flow { is_unfolded, ..Flow::default() }, functions, inlined_bytes: 0 };
         let inference = infer(graph);
         let mut frame = Frame::new(graph, &inference);
 
@@ -72,6 +48,11 @@ impl<'g> Flow<'g> {
         tracer.visit(&mut frame);
         for (output, step) in tracer.terminals(Role::Output, graph.outputs().collect()) {
             tracer.flow.steps[step].take(frame.source(output).unwrap_or(&NOTHING));
+        }
+        if !is_unfolded {
+            let is_pruned = graph.dialect() == Dialect::TensorFlow && graph.outputs().len() > 0;
+            tracer.flow.drop_idle_steps(is_pruned);
+            tracer.flow.adopt_strays();
         }
         tracer.flow
     }
@@ -248,7 +229,10 @@ impl<'g> Tracer<'g> {
         self.weight(Weight { name, dtype: Some(tensor.dtype()), shape: tensor.shape().into() })
     }
 
-    fn weight(&mut self, weight: Weight<'g>) -> Source {
+    fn weight(&mut self, mut weight: Weight<'g>) -> Source {
+        // Any number of nodes may show it, so only the end of a long name is kept.
+        weight.name =
+            &weight.name[weight.name.char_indices().nth_back(DETAIL).map_or(0, |it| it.0)..];
         let is_index = matches!(weight.dtype, Some(DType::I32 | DType::I64));
         if !self.flow.is_unfolded && weight.len() <= if is_index { LARGEST_SETTING } else { 1 } {
             return NOTHING;
@@ -293,15 +277,14 @@ impl<'g> Tracer<'g> {
             }
             _ => ([node.domain(), node.op_type(), node.overload()], node.op_type()),
         };
-        let body = &self.functions.get(&called)?.body;
-        let size = self.inlined_values + body.values().len() + body.nodes().len() + 1;
-        if size > MOST_INLINED_VALUES
+        let &(body, bulk) = self.functions.get(&called)?;
+        if self.inlined_bytes + bulk > MOST_INLINED_BYTES
             || frame.depth >= DEEPEST_CALL
             || inputs.iter().any(Option::is_none)
         {
             return None;
         }
-        self.inlined_values = size;
+        self.inlined_bytes += bulk;
 
         let given =
             body.inputs().zip(node.inputs()).filter_map(|(inner, outer)| Some((inner, outer?)));
@@ -326,81 +309,15 @@ impl<'g> Tracer<'g> {
     }
 }
 
-impl Step<'_> {
-    fn take(&mut self, source: &Source) {
-        match source {
-            Source::Data(link) => self.inputs.push(link.clone()),
-            Source::Hidden { weights, .. } => self.weights.extend(weights),
-        }
-    }
-}
-
-impl<'a, 'g> Frame<'a, 'g> {
-    fn new(graph: &'g Graph, inference: &'a Inference) -> Self {
-        let (outer, owner_scope, scope, depth) = Default::default();
-        let sources = vec![None; graph.values().len()];
-        Self { graph, inference, outer, owner_scope, scope, depth, sources }
-    }
-
-    /// A frame for a graph that `node` runs on its `inputs`, as a module of this `name`.
-    fn enter<'b>(
-        &self,
-        node: Node<'g>,
-        name: &str,
-        graph: &'g Graph,
-        inference: &'b Inference,
-        inputs: &[Option<Source>],
-    ) -> Frame<'b, 'g> {
-        let mut inner = Frame::new(graph, inference);
-        inner.owner_scope = scope_of(node.name(), &['/']);
-        let scope = text::shown(&(self.scope_of(node) + name), DETAIL);
-        (inner.scope, inner.depth) = (scope_of(&(scope + "/"), &['/']), self.depth + 1);
-        let mut given = inputs.iter();
-        for (value, outer) in graph.inputs().zip(node.inputs()) {
-            let source = outer.and_then(|_| given.next()?.clone());
-            inner.sources[value.index()] = Some(source.unwrap_or(NOTHING));
-        }
-        inner
-    }
-
-    fn scope_of(&self, node: Node<'_>) -> String {
-        let own = scope_of(node.name(), &['/']);
-        self.scope.clone() + own.strip_prefix(&self.owner_scope).unwrap_or(&own)
-    }
-
-    fn source(&self, value: Value<'_>) -> Option<&Source> {
-        self.sources[value.index()].as_ref().or_else(|| {
-            let mut outer = std::iter::successors(self.outer, |frame| frame.outer);
-            outer.find_map(|it| it.sources[it.graph.value(value.name())?.index()].as_ref())
-        })
-    }
-
-    fn link(&self, from: usize, value: Value<'_>) -> Link {
-        let fact = self.inference.fact(value);
-        let label = match saved_shape(value) {
-            Some(shape) if self.depth > 0 && !fact.is_resolved() => {
-                Type::Tensor { dtype: fact.dtype(), shape }.to_string().replacen(" [", "[", 1)
-            }
-            _ if fact.dtype().is_none()
-                && fact.shape().rank().is_none()
-                && fact.container().is_none() =>
-            {
-                String::new()
-            }
-            _ => fact.to_string(),
-        };
-        Link { from, label: Some(Rc::from(label.trim_start_matches('?'))) }
-    }
-}
-
-/// The shape that TensorFlow noted beside a node's first output.
-fn saved_shape(value: Value<'_>) -> Option<Option<Vec<Option<tensorhold_model::Dim>>>> {
-    let node = value.producer().filter(|node| node.output(0) == Some(value))?;
-    match node.attribute("_output_shapes")? {
-        Attribute::Types(types) => match types.first()? {
-            Type::Tensor { shape: shape @ Some(_), .. } => Some(shape.clone()),
-            _ => None,
-        },
-        _ => None,
-    }
+/// About how many bytes it takes to trace a graph once.
+fn bulk(graph: &Graph) -> usize {
+    const ROW: usize = 64;
+    let of_node = |node: Node<'_>| {
+        let subgraphs = node.attributes().flat_map(|(_, value)| value.graphs()).map(bulk);
+        let rows = 1 + node.inputs().len() + node.attributes().len() + node.control_inputs().len();
+        ROW * rows + node.name().len() + node.op_type().len() + subgraphs.sum::<usize>()
+    };
+    let values = graph.values().map(|value| ROW + value.name().len());
+    ROW * (1 + graph.inputs().len() + graph.outputs().len())
+        + graph.nodes().map(of_node).chain(values).sum::<usize>()
 }

@@ -2,15 +2,16 @@
 //! whatever is still too long to read.
 
 mod repeats;
+mod scopes;
 mod sections;
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use tensorhold_model::Attribute;
 
-use crate::flow::{DEEPEST_SCOPE, Flow, Role};
+use crate::family::Family;
+use crate::flow::{Flow, Role};
 use crate::order::along_the_trunk;
 use crate::text;
 
@@ -64,6 +65,14 @@ impl Item {
         }
     }
 
+    /// How many of its steps are layers, as a convolution is and an addition is not.
+    pub fn layers(&self, flow: &Flow<'_>) -> usize {
+        self.steps(false)
+            .into_iter()
+            .filter(|&step| flow.steps[step].family() >= Family::Embedding)
+            .count()
+    }
+
     /// Its steps in order, without or with those of the later layers of repeats.
     pub fn steps(&self, with_later: bool) -> Vec<usize> {
         let mut steps = Vec::new();
@@ -109,7 +118,7 @@ impl Tree {
         let [inputs, before, body, after, outputs] = parts;
         let mut roots = folder.loose(inputs, "inputs");
         roots.extend(folder.loose(before, "before"));
-        roots.extend(folder.children(body, 0, 0));
+        roots.extend(folder.children(body, 0));
         roots.extend(folder.loose(after, "after"));
         roots.extend(folder.loose(outputs, "outputs"));
         Self { roots, twins: folder.twins }
@@ -148,26 +157,13 @@ impl Folder<'_, '_> {
         vec![Item::group(label.into(), Kind::Module, self.sections(items))]
     }
 
-    /// The items for steps whose scopes agree in their first `depth` parts, of `offset` bytes.
-    fn children(&mut self, steps: Vec<usize>, offset: usize, depth: usize) -> Vec<Item> {
-        let mut parts: Vec<(String, Vec<usize>)> = Vec::new();
-        let mut by_name = HashMap::default();
-        for step in steps {
-            match self.flow.steps[step].scope[offset..].split_once('/') {
-                Some((name, _)) if depth < DEEPEST_SCOPE => {
-                    let part = *by_name.entry(name).or_insert_with(|| {
-                        parts.push((name.into(), Vec::new()));
-                        parts.len() - 1
-                    });
-                    parts[part].1.push(step);
-                }
-                _ => parts.push((String::new(), vec![step])),
-            }
-        }
+    /// The items for steps whose scopes agree in their first `offset` bytes.
+    fn children(&mut self, steps: Vec<usize>, offset: usize) -> Vec<Item> {
+        let parts = self.parts(steps, offset);
         let item = |(name, steps): (String, Vec<usize>)| match name.len() {
             0 => leaf(steps[0], self.signature(steps[0])),
             len => {
-                let children = self.children(steps, offset + len + 1, depth + 1);
+                let children = self.children(steps, offset + len + 1);
                 self.module(name, children)
             }
         };
@@ -179,7 +175,10 @@ impl Folder<'_, '_> {
 
     /// A module of one child is that child, under both names.
     fn module(&self, name: String, mut children: Vec<Item>) -> Item {
-        let Some(mut only) = (children.len() == 1).then(|| children.remove(0)) else {
+        let is_named_or_plain =
+            |it: &Item| !it.label.is_empty() || !matches!(it.kind, Kind::Repeat { .. });
+        let is_alone = children.len() == 1;
+        let Some(mut only) = children.pop_if(|it| is_alone && is_named_or_plain(it)) else {
             return Item::group(name, Kind::Module, children);
         };
         // torch calls the items of a list `layer1/layer1.0`.
@@ -200,10 +199,17 @@ impl Folder<'_, '_> {
 
     /// For each item, the others among them that it takes values from.
     fn needs(&mut self, items: &[Item]) -> Vec<Vec<usize>> {
-        let steps: Vec<_> = items.iter().map(|item| item.steps(false)).collect();
-        self.with_places(&steps, |this| {
+        self.needs_of(&items.iter().map(|item| item.steps(false)).collect::<Vec<_>>())
+    }
+
+    /// The same for lists of steps. A link from a later step closes a loop, and is left out.
+    fn needs_of(&mut self, steps: &[Vec<usize>]) -> Vec<Vec<usize>> {
+        self.with_places(steps, |this| {
             let needs = steps.iter().enumerate().map(|(index, steps)| {
-                let links = steps.iter().flat_map(|&step| &this.flow.steps[step].inputs);
+                let earlier = |&step: &usize| {
+                    this.flow.steps[step].inputs.iter().filter(move |it| it.from < step)
+                };
+                let links = steps.iter().flat_map(earlier);
                 let sources = links.filter_map(|link| this.place(link.from));
                 let mut needs: Vec<_> = sources.filter(|&source| source != index).collect();
                 needs.dedup();

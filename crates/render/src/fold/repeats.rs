@@ -1,5 +1,6 @@
 //! Finding runs of identical layers among siblings.
 
+use super::sections::passing;
 use super::{Folder, Item, Kind};
 
 /// The most siblings that one layer may consist of.
@@ -7,69 +8,122 @@ const LONGEST_LAYER: usize = 256;
 /// A shorter run is easier to read in full.
 const FEWEST_STEPS: usize = 6;
 
-impl Folder<'_, '_> {
-    pub(super) fn repeats(&mut self, items: Vec<Item>) -> Vec<Item> {
-        let signatures: Vec<_> = items.iter().map(|item| item.signature).collect();
-        let needs = self.needs(&items);
-        let mut runs = Vec::new();
-        let mut start = 0;
-        while start < items.len() {
-            let run = self.run_at(start, &items, &signatures, &needs);
+/// `count` layers of `length` items each.
+#[derive(Clone, Copy)]
+struct Run {
+    length: usize,
+    count: usize,
+}
+
+const SINGLE: Run = Run { length: 1, count: 1 };
+
+impl Run {
+    fn items(self) -> usize {
+        self.length * self.count
+    }
+}
+
+struct Siblings<'a> {
+    items: &'a [Item],
+    signatures: Vec<u64>,
+    needs: Vec<Vec<usize>>,
+    passing: Vec<isize>,
+    is_outline: bool,
+}
+
+impl Siblings<'_> {
+    /// All the items as runs, most of them [`SINGLE`].
+    fn runs(&self) -> Vec<Run> {
+        let (mut runs, mut start) = (Vec::new(), 0);
+        while start < self.items.len() {
+            let run = self.longest_run(start);
+            let shift = self.best_shift(start, run);
             // A small repeat inside the first layer must not hide the run of whole layers.
-            let covered = |(length, count)| length * count;
-            let later = (start + 1..start + covered(run)).take(LONGEST_LAYER);
-            let is_outdone =
-                |at| covered(self.run_at(at, &items, &signatures, &needs)) > 2 * covered(run);
-            let run = if covered(run) < LONGEST_LAYER && { later }.any(is_outdone) {
-                (1, 1)
-            } else {
-                run
-            };
-            start += covered(run);
-            runs.push(run);
+            let is_outdone = run.items() < LONGEST_LAYER
+                && (start + 1..start + run.items())
+                    .any(|at| self.longest_run(at).items() > 2 * run.items());
+            let (singles, run) = if is_outdone { (0, SINGLE) } else { (shift, run) };
+            runs.extend(std::iter::repeat_n(SINGLE, singles).chain([run]));
+            start += singles + run.items();
         }
-        let mut items = items.into_iter();
-        let fold = |(length, count)| {
-            let mut layers: Vec<Vec<_>> =
-                (0..count).map(|_| items.by_ref().take(length).collect()).collect();
-            if count == 1 { layers.pop()?.pop() } else { Some(self.repeat(layers)) }
-        };
-        runs.into_iter().filter_map(fold).collect()
+        runs
     }
 
-    /// The length and the number of the layers in the longest run from `start`; else `(1, 1)`.
-    fn run_at(
-        &self,
-        start: usize,
-        items: &[Item],
-        signatures: &[u64],
-        needs: &[Vec<usize>],
-    ) -> (usize, usize) {
-        let (rest, mut best) = (&signatures[start..], (1, 1));
-        for length in 1..=LONGEST_LAYER.min(rest.len() / 2) {
-            if rest[length] != rest[0] {
-                continue;
-            }
-            // Branches side by side, such as the projections of attention, are no layers.
-            let follows = |at: usize| match self.flow.is_outline {
-                true => items[at].label.ends_with(|it: char| it.is_ascii_digit()),
-                false => {
-                    needs[at..at + length].iter().flatten().any(|it| (at - length..at).contains(it))
-                }
+    fn longest_run(&self, start: usize) -> Run {
+        let (rest, mut best) = (&self.signatures[start..], SINGLE);
+        for length in
+            (1..=LONGEST_LAYER.min(rest.len() / 2)).filter(|&length| rest[length] == rest[0])
+        {
+            let run = Run { length, count: self.count(start, length) };
+            let steps = || {
+                run.count * self.items[start..][..length].iter().map(|it| it.size).sum::<usize>()
             };
-            let later = rest.chunks_exact(length).enumerate().skip(1);
-            let count = 1 + later
-                .take_while(|&(layer, it)| it == &rest[..length] && follows(start + layer * length))
-                .count();
-            let steps = || count * items[start..][..length].iter().map(|it| it.size).sum::<usize>();
-            if count > 1 && length * count > best.0 * best.1 && steps() >= FEWEST_STEPS {
-                best = (length, count);
+            if run.count > 1 && run.items() > best.items() && steps() >= FEWEST_STEPS {
+                best = run;
             }
-            if best.0 * best.1 >= 2 * LONGEST_LAYER {
+            if best.items() >= 2 * LONGEST_LAYER {
                 break;
             }
         }
         best
+    }
+
+    /// A run may go on into part of another layer. Then it starts where the fewest values pass between layers.
+    fn best_shift(&self, start: usize, run: Run) -> usize {
+        let (own, after) = (&self.signatures[start..], &self.signatures[start + run.items()..]);
+        let spare = own.iter().zip(after).take(run.length - 1).take_while(|(a, b)| a == b).count();
+        let shifts = (0..=spare)
+            .filter(|shift| *shift == 0 || self.count(start + shift, run.length) >= run.count);
+        shifts
+            .min_by_key(|shift| (self.passing[start + shift + run.length], spare - shift))
+            .unwrap_or(0)
+    }
+
+    /// How many layers of this length are alike from `start` on, each taking from the one before.
+    fn count(&self, start: usize, length: usize) -> usize {
+        let wiring = |first: usize| {
+            let inner = move |at: usize| {
+                let offsets =
+                    self.needs[first + at].iter().filter_map(move |need| need.checked_sub(first));
+                offsets.filter(move |&offset| offset < length).map(move |offset| (at, offset))
+            };
+            let mut links: Vec<_> = (0..length).flat_map(inner).collect();
+            links.sort_unstable();
+            links.dedup();
+            links
+        };
+        // Branches side by side, such as the projections of attention, are no layers.
+        let follows = |at: usize| match self.is_outline {
+            true => self.items[at].label.ends_with(|it: char| it.is_ascii_digit()),
+            false => self.needs[at..at + length]
+                .iter()
+                .flatten()
+                .any(|it| (at - length..at).contains(it)),
+        };
+        let is_alike = |&at: &usize| {
+            self.signatures.get(at..at + length) == Some(&self.signatures[start..start + length])
+                && follows(at)
+                && wiring(at) == wiring(start)
+        };
+        1 + (start + length..).step_by(length).take_while(is_alike).count()
+    }
+}
+
+impl Folder<'_, '_> {
+    pub(super) fn repeats(&mut self, items: Vec<Item>) -> Vec<Item> {
+        let (needs, is_outline) = (self.needs(&items), self.flow.is_outline);
+        let signatures = items.iter().map(|item| item.signature).collect();
+        let runs =
+            Siblings { items: &items, signatures, passing: passing(&needs), needs, is_outline }
+                .runs();
+        let mut items = items.into_iter();
+        let fold = |Run { length, count }| match count {
+            1 => items.next(),
+            _ => Some(
+                self.repeat((0..count).map(|_| items.by_ref().take(length).collect()).collect()),
+            ),
+        };
+        runs.into_iter().filter_map(fold).collect()
     }
 
     fn repeat(&mut self, mut layers: Vec<Vec<Item>>) -> Item {

@@ -6,24 +6,30 @@ use super::{Folder, Item, Kind};
 const MOST_SIBLINGS: usize = 24;
 /// How many sections a list is cut into, at most, and about how long each is at least.
 const SECTIONS: usize = 10;
-/// Among modules, this many operators in a row become a section.
-const SHORTEST_RUN: usize = 5;
+/// Among modules, this many operators in a row become a section: if none of them is a layer, or
+/// the list is crowded.
+const SHORTEST_RUN: usize = 3;
+const CROWDED: usize = 18;
 
 impl Folder<'_, '_> {
     pub(super) fn sections(&mut self, items: Vec<Item>) -> Vec<Item> {
         let is_loose = |item: &Item| item.children.is_empty() && item.label.is_empty();
-        if items.iter().all(|item| item.children.is_empty()) || items.len() <= SECTIONS {
+        if items.iter().all(|item| item.children.is_empty()) {
             return self.cut(items);
         }
+        let is_section = |run: &[Item]| {
+            run.len() >= SHORTEST_RUN
+                && (items.len() > CROWDED || run.iter().all(|it| it.layers(self.flow) == 0))
+        };
         let runs = items.chunk_by(|a, b| is_loose(a) && is_loose(b));
-        let lengths: Vec<_> = runs.map(<[Item]>::len).collect();
+        let runs: Vec<_> = runs.map(|run| (run.len(), is_section(run))).collect();
         let (mut items, mut gathered) = (items.into_iter(), Vec::new());
-        for length in lengths {
+        for (length, is_section) in runs {
             let run = items.by_ref().take(length);
-            if length < SHORTEST_RUN {
-                gathered.extend(run);
-            } else {
+            if is_section {
                 gathered.push(self.section(run.collect()));
+            } else {
+                gathered.extend(run);
             }
         }
         self.cut(gathered)
@@ -37,18 +43,7 @@ impl Folder<'_, '_> {
         if items.len() <= MOST_SIBLINGS {
             return items;
         }
-        // How many items before each place are needed at it or after it.
-        let mut last_use: Vec<_> = (0..items.len()).collect();
-        for (index, needs) in self.needs(&items).into_iter().enumerate() {
-            needs.into_iter().for_each(|need| last_use[need] = last_use[need].max(index));
-        }
-        let mut passing = vec![0_isize; items.len() + 1];
-        for (index, &last) in last_use.iter().enumerate() {
-            passing[index + 1] += 1;
-            passing[last + 1] -= 1;
-        }
-        (1..passing.len()).for_each(|place| passing[place] += passing[place - 1]);
-
+        let passing = passing(&self.needs(&items));
         let (total, count) = (items.len(), items.len().div_ceil(SECTIONS).min(SECTIONS));
         let reach = (total / count - 2) / 2;
         let cut_near = |even: usize| {
@@ -63,4 +58,19 @@ impl Folder<'_, '_> {
         };
         ends.map(section).collect()
     }
+}
+
+/// For each place between items, how many of those before it are needed after it.
+pub(super) fn passing(needs: &[Vec<usize>]) -> Vec<isize> {
+    let mut last_use: Vec<_> = (0..needs.len()).collect();
+    for (index, needs) in needs.iter().enumerate() {
+        needs.iter().for_each(|&need| last_use[need] = last_use[need].max(index));
+    }
+    let mut passing = vec![0; needs.len() + 1];
+    for (index, &last) in last_use.iter().enumerate() {
+        passing[index + 1] += 1;
+        passing[last + 1] -= 1;
+    }
+    (1..passing.len()).for_each(|place| passing[place] += passing[place - 1]);
+    passing
 }

@@ -1,7 +1,7 @@
 //! How far each cell is from the left.
 //!
-//! Links that do not cross are chosen to be vertical, which joins cells into rigid columns. The
-//! columns are packed, and then each moves towards those that it is linked to.
+//! Links that do not cross are chosen to be vertical, which joins cells into rigid columns. Each
+//! column then moves towards those that it is linked to.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,9 @@ use crate::order::post_order;
 
 const BETWEEN_BOXES: f64 = 22.0;
 const BESIDE_A_LANE: f64 = 12.0;
-const RELAXATIONS: usize = 24;
+/// At first a column pushes others aside, and then it moves only where there is room.
+const PUSHING_PASSES: usize = 8;
+const SETTLING_PASSES: usize = 16;
 
 /// A column, and how far right of it another must be or would like to be.
 type Distance = (usize, f64);
@@ -46,18 +48,33 @@ pub(super) fn positions(grid: &Grid, slots: &[usize]) -> Vec<f64> {
     let most = |x: &[f64], column: usize| {
         after[column].iter().map(|&(it, by)| x[it] - by).reduce(f64::min)
     };
+    let wish = |x: &[f64], column: usize| {
+        let wishes = pulls[column].iter().map(|&(other, by)| x[other] + by);
+        (wishes.len() > 0).then(|| wishes.sum::<f64>() / pulls[column].len() as f64)
+    };
+    // Makes room by pushing to the right, and to the left, and takes the mean, which has room too.
+    let spread = |x: &mut [f64]| {
+        let mut leftwards = x.to_vec();
+        for (&first, &last) in order.iter().zip(order.iter().rev()) {
+            x[first] = least(x, first).map_or(x[first], |least| least.max(x[first]));
+            leftwards[last] =
+                most(&leftwards, last).map_or(leftwards[last], |most| most.min(leftwards[last]));
+        }
+        x.iter_mut().zip(leftwards).for_each(|(x, other)| *x = f64::midpoint(*x, other));
+    };
+
     let mut x = vec![0.0; count];
-    order.iter().for_each(|&column| x[column] = least(&x, column).unwrap_or(0.0));
-    for pass in 0..RELAXATIONS {
+    for pass in 0..PUSHING_PASSES + SETTLING_PASSES {
+        let is_pushing = pass < PUSHING_PASSES;
         for index in 0..count {
             let column = order[if pass % 2 == 0 { count - 1 - index } else { index }];
-            let (least, most) = (least(&x, column), most(&x, column));
-            let wishes = pulls[column].iter().map(|&(other, by)| x[other] + by);
-            let wish = match wishes.len() {
-                0 => least.or(most).unwrap_or(x[column]),
-                wished => wishes.sum::<f64>() / wished as f64,
-            };
+            let (least, most) =
+                if is_pushing { (None, None) } else { (least(&x, column), most(&x, column)) };
+            let wish = wish(&x, column).or(least).or(most).unwrap_or(x[column]);
             x[column] = wish.min(most.unwrap_or(wish)).max(least.unwrap_or(f64::MIN));
+        }
+        if is_pushing {
+            spread(&mut x);
         }
     }
     let lefts = members.iter().map(|&(column, offset)| x[column] + offset);
@@ -75,15 +92,18 @@ fn columns(grid: &Grid, slots: &[usize]) -> (Vec<Distance>, usize) {
                 (count - 1, 0.0)
             });
         }
-        // Lanes are kept straight first, then chains of boxes, the larger and the more central first.
+        // Lanes are kept straight first, then chains of boxes, the more central first.
         let priority = |&((upper, _), (lower, _)): &(End, End)| {
             let (above, below) = (&grid.cells[upper], &grid.cells[lower]);
-            let is_lane =
-                above.width == 0.0 && below.is_thin || below.width == 0.0 && above.is_thin;
             let off_centre =
                 |cell: usize, rank: usize| (2 * slots[cell] + 1).abs_diff(grid.rows[rank].len());
-            let passes = above.width == 0.0 || below.width == 0.0;
-            (!is_lane, passes, off_centre(upper, above.rank) + off_centre(lower, below.rank))
+            let kind = match [above, below].map(|cell| cell.width == 0.0) {
+                [true, true] => 0,
+                [false, false] => 1,
+                _ if above.is_thin && below.is_thin => 2,
+                _ => 3,
+            };
+            (kind, off_centre(upper, above.rank) + off_centre(lower, below.rank))
         };
         let mut links = links.clone();
         links.sort_by_key(priority);

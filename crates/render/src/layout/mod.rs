@@ -152,7 +152,8 @@ impl Nesting<'_> {
         let top = match (frame, first_entry) {
             (None, _) => PADDING,
             (_, None) => HEADER,
-            (_, Some(_)) => HEADER - routes::RANK_GAP,
+            // The gates are here, so that arrows bend only below the title.
+            (_, Some(_)) => HEADER - 8.0,
         };
         let has_exit = vertices.iter().any(|vertex| vertex.pin == Pin::Bottom);
         let height = top + level.height + if has_exit { 0.0 } else { PADDING };

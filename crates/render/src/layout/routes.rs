@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Rect;
 use super::layered::{Edge, End, Grid, Lane, Pin, Vertex};
 
-pub(super) const RANK_GAP: f64 = 20.0;
+const RANK_GAP: f64 = 20.0;
 /// Above the gates in a frame's bottom side, where no arrow has a head.
 const EXIT_GAP: f64 = 8.0;
 /// An edge that goes far sideways gets more room, up to this much.

@@ -1,0 +1,44 @@
+"""Drawing graphs, beside Graphviz, whose `dot` must be installed."""
+
+import subprocess
+from pathlib import Path
+
+from harness.inputs import KOKORO, MINILM_ONNX, PIPER, Input, made
+from harness.jobs import Command, Measured, Row
+
+from rows.shapes import layers
+
+
+class Graphviz:
+    """`dot` lays out our unfolded DOT of the input. Writing that is not timed."""
+
+    def build(self) -> None:
+        """There is nothing to build."""
+
+    def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
+        return Command("-Tsvg {path} -o {out}/out.svg", "dot").measure(unfolded(path)(), 1, rest_seconds)
+
+
+def unfolded(model: Path) -> Input:
+    @made(f"unfolded-{model.stem}-{model.stat().st_size}.dot")
+    def write(path: Path) -> None:
+        subprocess.run([SVG.program, "graph", model, "--all", "-o", path], check=True)
+
+    return write
+
+
+SVG, UNFOLDED = Command("graph {path} -o {out}/out.svg"), Command("graph {path} --all -o {out}/out.svg")
+DOT, BGV = Command("graph {path} --all -o {out}/out.dot"), Command("graph {path} -o {out}/out.bgv")
+
+ROWS = [
+    Row("draw Piper, 6,423 nodes", PIPER, SVG),
+    Row("draw Kokoro", KOKORO, SVG),
+    Row("draw 1,000,000 nodes", layers(1_000_000), SVG, runs=1),
+    Row("draw MiniLM unfolded", MINILM_ONNX, UNFOLDED, "dot", Graphviz(), 2),
+    Row("draw Piper unfolded", PIPER, UNFOLDED, "dot", Graphviz(), 2),
+    *(
+        Row(f"draw {count:,} nodes as {name}", layers(count), job, runs=1)
+        for name, job in [("DOT", DOT), ("BGV", BGV)]
+        for count in (100_000, 1_000_000)
+    ),
+]
