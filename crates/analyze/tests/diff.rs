@@ -151,3 +151,30 @@ fn the_golden_rule_has_budgets_for_errors_and_zeros_but_none_for_a_nan() {
         !compare(&vector(&[f32::INFINITY]), &vector(&[1.0_f32]), Tolerance::Golden(rule)).agrees()
     );
 }
+
+/// Vectors, and their copies in f16 in the other order.
+fn with_halves(vectors: impl Iterator<Item = Vec<f64>>) -> [Vec<(String, Tensor)>; 2] {
+    let a: Vec<_> = vectors.enumerate().map(|(n, it)| (n.to_string(), vector(&it))).collect();
+    let copy = |(name, tensor): &(String, Tensor)| {
+        (format!("copy {name}"), tensor.cast(DType::F16, Overflow::Refuse).unwrap())
+    };
+    let b = a.iter().rev().map(copy).collect();
+    [a, b]
+}
+
+#[test]
+fn thousands_of_weights_that_barely_differ_find_their_own_copies() {
+    let near_one = |n| uniform(n, 96).into_iter().map(|it| 1.0 + 2e-3 * it).collect();
+    let [a, b] = with_halves((1..=2000).map(near_one));
+    let found = diff_of(&a, &b);
+    assert!(found.is_same());
+    assert!(found.pairs.iter().all(|pair| pair.b.0 == format!("copy {}", pair.a.0)));
+}
+
+#[test]
+fn thousands_of_equal_tensors_all_find_a_partner_through_a_cast() {
+    for value in [0.1, 0.3] {
+        let [a, b] = with_halves((0..2000).map(|_| vec![value; 8]));
+        assert!(diff_of(&a, &b).is_same());
+    }
+}

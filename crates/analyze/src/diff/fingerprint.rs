@@ -19,7 +19,7 @@ static SIGNS: LazyLock<Vec<f32>> = LazyLock::new(|| {
     (0..BLOCK).map(|at| if scrambled(at) & 1 == 0 { 1.0 } else { -1.0 }).collect()
 });
 
-fn scrambled(number: usize) -> usize {
+pub(super) fn scrambled(number: usize) -> usize {
     let mixed = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 33) as usize
 }

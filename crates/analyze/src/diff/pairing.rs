@@ -4,16 +4,15 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use tensorhold_tensor::{Class, Result, Tensor};
 
-use super::fingerprint::Fingerprint;
+use super::fingerprint::{Fingerprint, scrambled};
 use super::oriented;
 use crate::scan::job;
 
 /// Up to this many pairs of fingerprints are all compared; past it, only those that sort close together.
 const MOST_COMPARED: usize = 1 << 18;
 const NEIGHBOURS: usize = 4;
-/// How many of a fingerprint's numbers make one sorting key.
-const KEY_BITS: usize = 16;
-const MOST_ROUNDS: usize = 8;
+/// A round pairs about half of a large group.
+const MOST_ROUNDS: usize = 32;
 
 pub(super) struct Found {
     pub a: usize,
@@ -99,8 +98,8 @@ pub(super) fn by_content(a: Vec<(usize, &Tensor)>, b: Vec<(usize, &Tensor)>) -> 
     let mut matching =
         Matching { is_taken: [vec![false; size(&a)], vec![false; size(&b)]], found: Vec::new() };
     groups.iter().for_each(|[a, b]| matching.pair_identical(a, b));
-    for _ in 0..MOST_ROUNDS {
-        if !matching.pair_closest(&groups) {
+    for round in 0..MOST_ROUNDS {
+        if !matching.pair_closest(&groups, round) {
             break;
         }
     }
@@ -140,7 +139,7 @@ impl Matching {
     }
 
     /// Pairs the closest first, across all groups, since a transposed tensor is in two. Says whether any were.
-    fn pair_closest(&mut self, groups: &[[Vec<&Candidate>; 2]]) -> bool {
+    fn pair_closest(&mut self, groups: &[[Vec<&Candidate>; 2]], round: usize) -> bool {
         let mut scored = Vec::new();
         for sides in groups {
             let [a, b] = [0, 1].map(|side| {
@@ -148,19 +147,24 @@ impl Matching {
                     sides[side].iter().copied().filter(|it| !self.is_taken[side][it.index]),
                 )
             });
-            let mut score = |at_a: usize, at_b: usize| {
-                scored.extend(
-                    a[at_a]
-                        .print
-                        .distance(&b[at_b].print)
-                        .map(|distance| (distance, a[at_a], b[at_b])),
-                );
+            let score = |(at_a, at_b): (usize, usize)| {
+                Some((a[at_a].print.distance(&b[at_b].print)?, a[at_a], b[at_b]))
             };
             if a.len().saturating_mul(b.len()) <= MOST_COMPARED {
-                (0..a.len()).for_each(|at_a| (0..b.len()).for_each(|at_b| score(at_a, at_b)));
-            } else {
-                neighbours(&a, &b, score);
+                let all = (0..a.len()).flat_map(|at_a| (0..b.len()).map(move |at_b| (at_a, at_b)));
+                scored.extend(all.filter_map(score));
+                continue;
             }
+            let mut best = vec![None; a.len()];
+            neighbours(&a, &b, round, |at_a, at_b| {
+                let known = best[at_a].into_iter().chain(score((at_a, at_b)));
+                best[at_a] = known.min_by(|x, y| x.0.total_cmp(&y.0));
+            });
+            // Where the search missed a partner, the best is a mere lookalike. Those are the
+            // farthest, so the farther half waits for another search.
+            let mut best: Vec<_> = best.into_iter().flatten().collect();
+            best.sort_by(|x, y| x.0.total_cmp(&y.0));
+            scored.extend(best.drain(..best.len().div_ceil(2)));
         }
         scored
             .sort_by(|x, y| x.0.total_cmp(&y.0).then(x.2.axes.is_some().cmp(&y.2.axes.is_some())));
@@ -171,29 +175,42 @@ impl Matching {
 }
 
 /// Visits the likely pairs. Each run of a fingerprint's numbers gives a key of the sides that they
-/// are on of their medians; partners agree in some key, whatever has spoiled the others.
-fn neighbours(a: &[&Candidate], b: &[&Candidate], mut visit: impl FnMut(usize, usize)) {
+/// are on of their medians; partners mostly agree in some key, whatever has spoiled the others.
+/// Each round has other runs, so that it misses other partners.
+fn neighbours(
+    a: &[&Candidate],
+    b: &[&Candidate],
+    round: usize,
+    mut visit: impl FnMut(usize, usize),
+) {
     let len = a.iter().chain(b).map(|it| it.print.0.len()).min().unwrap_or(0);
     let median = |place: usize| {
         let mut numbers: Vec<f32> = b.iter().map(|it| it.print.0[place]).collect();
         *numbers.select_nth_unstable_by(b.len() / 2, f32::total_cmp).1
     };
     let medians: Vec<f32> = (0..len).map(median).collect();
-    for places in crate::scan::steps(0..len, KEY_BITS) {
+    let mut places = Vec::from_iter(0..len);
+    places.sort_by_key(|place| scrambled(round * len + place));
+    // With about two tensors to a key, the neighbours take in all that share it.
+    for places in places.chunks(b.len().ilog2().clamp(2, 32) as usize - 1) {
         let key = |it: &Candidate| {
-            let sides = places
-                .clone()
-                .fold(0_u32, |key, place| key << 1 | u32::from(it.print.0[place] > medians[place]));
-            (sides, it.print.0[places.start])
+            let sides = places.iter().fold(0_u32, |key, &place| {
+                key << 1 | u32::from(it.print.0[place] > medians[place])
+            });
+            (sides, it.print.0[places[0]])
         };
         let order = |x: &(u32, f32), y: &(u32, f32)| x.0.cmp(&y.0).then(x.1.total_cmp(&y.1));
         let mut sorted: Vec<_> = b.iter().map(|it| key(it)).zip(0..).collect();
         sorted.sort_by(|x, y| order(&x.0, &y.0));
+        let mut seen = HashMap::new();
         for (at_a, wanted) in a.iter().map(|it| key(it)).enumerate() {
             let middle = sorted.partition_point(|(key, _)| order(key, &wanted).is_lt());
-            let near =
-                &sorted[middle.saturating_sub(NEIGHBOURS)..sorted.len().min(middle + NEIGHBOURS)];
-            near.iter().for_each(|&(_, at_b)| visit(at_a, at_b));
+            // Equal tensors each look one step further out, or they would all want one partner.
+            let skip: usize =
+                *seen.entry((wanted.0, wanted.1.to_bits())).and_modify(|it| *it += 1).or_insert(0);
+            let before = sorted[..middle.saturating_sub(skip)].iter().rev().take(NEIGHBOURS);
+            let after = sorted.iter().skip(middle + skip).take(NEIGHBOURS);
+            before.chain(after).for_each(|&(_, at_b)| visit(at_a, at_b));
         }
     }
 }
