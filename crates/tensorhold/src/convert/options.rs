@@ -76,7 +76,8 @@ impl ConvertOptions {
         self
     }
 
-    /// Replaces each match of a regular expression in each name; `${1}` is its first group.
+    /// Replaces each match of a regular expression in each name; `${1}` is its first group,
+    /// and a group that it lacks is an error.
     /// Renames apply in order, and two tensors that end up with one name are an error.
     pub fn rename(mut self, pattern: &str, replacement: impl Into<String>) -> Result<Self> {
         let invalid = |error| {
@@ -84,7 +85,9 @@ impl ConvertOptions {
                 "the pattern {pattern} is not a regular expression: {error}"
             ))
         };
-        self.renames.push((Regex::new(pattern).map_err(invalid)?, replacement.into()));
+        let (pattern, replacement) = (Regex::new(pattern).map_err(invalid)?, replacement.into());
+        check_groups(&pattern, &replacement)?;
+        self.renames.push((pattern, replacement));
         Ok(self)
     }
 
@@ -118,5 +121,36 @@ impl ConvertOptions {
     /// Works out and checks what would be written. No tensor is read and nothing is written.
     pub fn plan<'m>(&self, model: &'m Model, out: impl AsRef<Path>) -> Result<Plan<'m>> {
         Plan::new(model, out.as_ref(), self)
+    }
+}
+
+/// A group that the pattern lacks, such as the `1_x` of `$1_x`, would be replaced by nothing.
+fn check_groups(pattern: &Regex, replacement: &str) -> Result<()> {
+    let references = Regex::new(r"\$\$|\$\{([^}]*)\}|\$(\w+)|\\\d").expect("the pattern is valid");
+    let exists = |group: &str| match group.parse::<usize>() {
+        Ok(number) => number < pattern.captures_len(),
+        Err(_) => pattern.capture_names().flatten().any(|name| name == group),
+    };
+    for found in references.captures_iter(replacement) {
+        let group = found.get(1).or(found.get(2));
+        if &found[0] != "$$" && !group.is_some_and(|group| exists(group.as_str())) {
+            return Err(Error::invalid_request(format_args!(
+                "{} is no group of the pattern {pattern}; a group is written as ${{1}}",
+                &found[0]
+            )));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replacement_names_only_the_groups_of_its_pattern() {
+        let is_accepted = |new| ConvertOptions::new().rename(r"(a)(?<n>\d)", new).is_ok();
+        assert_eq!(["$1.x", "${2}_x", "$n", "$$3", "$0", ""].map(is_accepted), [true; 6]);
+        assert_eq!(["$1_x", "${3}", "$m", r"\1"].map(is_accepted), [false; 4]);
     }
 }
