@@ -4,7 +4,9 @@ use std::path::Path;
 
 use tensorhold_detect::{detect, format_by_name, identify};
 use tensorhold_model::{Format, Model, ModelBuilder};
-use tensorhold_tensor::{Bytes, DType, Error, Input, Limits, Options, Result, Tensor, Threads};
+use tensorhold_tensor::{
+    Bytes, DType, Error, ErrorKind, Input, Limits, Options, Result, Tensor, Threads,
+};
 
 /// Opens a model file or folder of any format, which is told by its content. Only headers are read.
 ///
@@ -147,11 +149,14 @@ pub fn is_onnx_file(path: &Path) -> bool {
 
 /// Whether this is a NeMo model: by its content if it exists, else by its extension.
 ///
+/// Only its members tell a NeMo archive from any other tar, so this costs what [`open`] does.
+///
 /// ```
 /// assert!(tensorhold::is_nemo_file(std::path::Path::new("not-yet-written.nemo")));
 /// ```
 pub fn is_nemo_file(path: &Path) -> bool {
-    format_of(path) == Some(Format::Nemo)
+    let holds_no_model = |error: Error| matches!(error.kind(), ErrorKind::NotAModel(_));
+    format_of(path) == Some(Format::Nemo) && !open(path).is_err_and(holds_no_model)
 }
 
 fn format_of(path: &Path) -> Option<Format> {

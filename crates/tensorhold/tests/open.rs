@@ -51,3 +51,13 @@ fn sixteen_threads_read_the_same_values_from_one_model_mapped_or_not() {
         });
     }
 }
+
+#[test]
+#[cfg(feature = "nemo")]
+fn an_archive_of_something_else_is_no_nemo_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("other.nemo");
+    let empty_gzip = [&[0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3, 3][..], &[0; 9]].concat();
+    fs::write(&path, empty_gzip).unwrap();
+    assert!(!is_nemo_file(&path));
+}
