@@ -58,9 +58,11 @@ impl Diff {
         let models = [self.bare.open(reading, &self.a)?, self.bare.open(reading, &self.b)?];
         let (a, b) = (self.selection.filter(&models[0])?, self.selection.filter(&models[1])?);
         if a.is_empty() && b.is_empty() {
-            return Err(
-                Error::invalid_request("no tensor of either model matches the selection").into()
-            );
+            let cause = match models.iter().all(|model| model.tensors().len() == 0) {
+                true => "neither model has any tensor to compare",
+                false => "no tensor of either model matches the selection",
+            };
+            return Err(Error::invalid_request(cause).into());
         }
         let bar = terminal::reading_bar(&a);
         let found = analyze::diff(&a, &b, self.tolerance(), &|bytes| bar.inc(bytes))?;
