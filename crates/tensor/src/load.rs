@@ -65,7 +65,10 @@ fn piece_len(tensor: &Tensor) -> usize {
     match tensor.region() {
         bytes if bytes.is_stream() => usize::MAX,
         // The more rows of a transpose are made at once, the longer are the runs that it reads.
-        _ if tensor.is_view() => 4 * PIECE_LEN,
+        _ if tensor.is_view() => {
+            let rows = tensor.shape()[0];
+            (tensor.len() / rows * (rows / 4).min(192)).clamp(4 * PIECE_LEN, 32 * PIECE_LEN)
+        }
         _ => PIECE_LEN,
     }
 }

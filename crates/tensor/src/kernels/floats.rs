@@ -5,7 +5,7 @@ use half::{bf16, f16};
 use multiversion::multiversion;
 
 use super::blocks::dequantize;
-use super::{map, minifloat, staged, unpack};
+use super::{halves, map, minifloat, staged, unpack};
 use crate::{Class, DType};
 
 #[multiversion(targets = "simd")]
@@ -25,7 +25,7 @@ fn plain_to_f32(dtype: DType, bytes: &[u8], out: &mut [f32]) {
         DType::I32 => map(bytes, out, |it| i32::from_le_bytes(it) as f32),
         DType::U64 => map(bytes, out, |it| u64::from_le_bytes(it) as f32),
         DType::I64 => map(bytes, out, |it| i64::from_le_bytes(it) as f32),
-        DType::F16 => widen_halves(bytes, out),
+        DType::F16 => halves::widen_all(bytes, out),
         DType::BF16 => {
             map(bytes, out, |it| f32::from_bits(u32::from(u16::from_le_bytes(it)) << 16))
         }
@@ -42,20 +42,6 @@ fn plain_to_f32(dtype: DType, bytes: &[u8], out: &mut [f32]) {
                 }
                 None => look_up(bytes, out),
             }
-        }
-    }
-}
-
-/// `half` uses the processor's own instruction, but takes only aligned input.
-#[inline(always)]
-fn widen_halves(bytes: &[u8], out: &mut [f32]) {
-    match bytemuck::try_cast_slice::<u8, f16>(bytes) {
-        Ok(halves) => halves.convert_to_f32_slice(out),
-        Err(_) => {
-            let align = |bytes: &[u8], halves: &mut [f16]| {
-                bytemuck::cast_slice_mut(halves).copy_from_slice(bytes)
-            };
-            staged(DType::F16, bytes, out, align, |halves, out| halves.convert_to_f32_slice(out));
         }
     }
 }

@@ -4,14 +4,18 @@
 mod arithmetic;
 mod blocks;
 mod floats;
+mod halves;
 mod integers;
 mod minifloat;
 mod packed;
+mod transpose;
 
 pub(crate) use arithmetic::{add, any, conjugate, negate, swap_bytes};
 pub(crate) use floats::{to_bf16, to_f16, to_f32, to_f64};
+pub use halves::HalfWidener;
 pub(crate) use integers::to_integers;
 pub(crate) use packed::{pack, unpack};
+pub(crate) use transpose::{Axis, copy_plane};
 
 use crate::DType;
 

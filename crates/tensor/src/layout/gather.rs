@@ -4,18 +4,12 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+pub(super) use crate::kernels::Axis;
+use crate::kernels::copy_plane;
 use crate::{Region, Result};
 
 /// A range of each axis.
 pub(super) type Extents = SmallVec<[Range<usize>; 4]>;
-
-/// One axis of a copy: its length, and the bytes between neighbours in the source and the output.
-#[derive(Clone, Copy)]
-pub(super) struct Axis {
-    pub len: usize,
-    pub from: usize,
-    pub to: usize,
-}
 
 /// Splits a row-major range of elements into boxes, in order: at most two for each axis.
 ///
@@ -136,55 +130,7 @@ fn copy_nested(source: &[u8], width: usize, axes: &[Axis], out: &mut [u8]) {
             return;
         }
     };
-    // Each common width gets a loop of its own, in which an element is one move.
-    match width {
-        1 => copy_tiles::<1>(source, rows, columns, out),
-        2 => copy_tiles::<2>(source, rows, columns, out),
-        4 => copy_tiles::<4>(source, rows, columns, out),
-        8 => copy_tiles::<8>(source, rows, columns, out),
-        _ => copy_plane(source, width, rows, columns, out),
-    }
-}
-
-/// Transposes in square tiles, each read and written as contiguous runs.
-fn copy_tiles<const WIDTH: usize>(source: &[u8], rows: Axis, columns: Axis, out: &mut [u8]) {
-    const TILE: usize = 16;
-    if rows.from != WIDTH || columns.to != WIDTH || rows.len <= TILE || columns.len <= TILE {
-        return copy_plane(source, WIDTH, rows, columns, out);
-    }
-    // The last tile of each axis overlaps the one before it.
-    let starts = |len: usize| (0..len).step_by(TILE).map(move |start| start.min(len - TILE));
-    let mut tile = [[[0; WIDTH]; TILE]; TILE];
-    for column in starts(columns.len) {
-        for row in starts(rows.len) {
-            for (step, run) in tile.iter_mut().enumerate() {
-                let from = (column + step) * columns.from + row * WIDTH;
-                run.as_flattened_mut().copy_from_slice(&source[from..][..TILE * WIDTH]);
-            }
-            for step in 0..TILE {
-                let run = tile.each_ref().map(|run| run[step]);
-                let to = (row + step) * rows.to + column * WIDTH;
-                out[to..][..TILE * WIDTH].copy_from_slice(run.as_flattened());
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn copy_plane(source: &[u8], width: usize, rows: Axis, columns: Axis, out: &mut [u8]) {
-    /// A strip's columns stay in the cache while all its rows are copied.
-    const STRIP: usize = 16;
-    for first in (0..columns.len).step_by(STRIP) {
-        let strip = STRIP.min(columns.len - first);
-        for row in 0..rows.len {
-            let source = &source[row * rows.from + first * columns.from..];
-            let out = &mut out[row * rows.to + first * columns.to..];
-            for column in 0..strip {
-                out[column * columns.to..][..width]
-                    .copy_from_slice(&source[column * columns.from..][..width]);
-            }
-        }
-    }
+    copy_plane(source, width, rows, columns, out);
 }
 
 #[cfg(test)]
