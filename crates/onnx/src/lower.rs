@@ -14,9 +14,6 @@ use crate::listing::Listed;
 use crate::tensor::{Stored, Tensors};
 use crate::types::read_type;
 
-/// About what the names in one node come to.
-const USUAL_NAME_BYTES: usize = 64;
-
 pub(crate) fn lower(model: &Model, header: &Header, listed: &Listed) -> Result<Graph> {
     let input = model.input();
     let opsets = match &header.metadata.opsets[..] {
@@ -35,7 +32,9 @@ pub(crate) fn lower(model: &Model, header: &Header, listed: &Listed) -> Result<G
         nodes: 0,
         depth: 0,
     };
-    let mut graph = lowering.graph(&header.graph)?;
+    let mut graph = GraphBuilder::new(Dialect::Onnx, lowering.opsets.clone());
+    let room = graph.reserve(listed.nodes.min(input.limits().max_nodes));
+    room.fault_in_during(input.options().threads, || lowering.graph(&header.graph, &mut graph))?;
     graph.defaults_are_replaceable(header.metadata.ir_version >= 4);
     let model_opsets = lowering.opsets.clone();
     for &function in &header.functions {
@@ -57,25 +56,20 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    fn graph(&mut self, parts: &[Span]) -> Result<GraphBuilder> {
-        let mut graph = GraphBuilder::new(Dialect::Onnx, self.opsets.clone());
-        if self.depth == 0 {
-            let nodes = self.listed.nodes.min(self.limits.max_nodes);
-            graph.reserve(nodes, nodes * USUAL_NAME_BYTES);
-        }
+    fn graph(&mut self, parts: &[Span], graph: &mut GraphBuilder) -> Result<()> {
         for &(mut message) in parts {
             while let Some(field) = self.wire.next(&mut message)? {
                 match field.number {
-                    graph_proto::NODE => self.node(field.span()?, &mut graph)?,
+                    graph_proto::NODE => self.node(field.span()?, graph)?,
                     graph_proto::NAME => graph.name(self.bytes(&field)?),
                     graph_proto::INITIALIZER => {
-                        self.initializer(Stored::Dense(field.span()?), &mut graph)?
+                        self.initializer(Stored::Dense(field.span()?), graph)?
                     }
                     graph_proto::SPARSE_INITIALIZER => {
-                        self.initializer(Stored::Sparse(field.span()?), &mut graph)?
+                        self.initializer(Stored::Sparse(field.span()?), graph)?
                     }
                     graph_proto::INPUT | graph_proto::OUTPUT | graph_proto::VALUE_INFO => {
-                        let name = self.declare(field.span()?, &mut graph)?;
+                        let name = self.declare(field.span()?, graph)?;
                         match field.number {
                             graph_proto::INPUT => graph.input(self.wire.bytes(name)?),
                             graph_proto::OUTPUT => graph.output(self.wire.bytes(name)?),
@@ -86,15 +80,16 @@ impl Lowering<'_> {
                 }
             }
         }
-        Ok(graph)
+        Ok(())
     }
 
     fn subgraph(&mut self, message: Span) -> Result<Graph> {
         self.depth += 1;
         self.limits.check_depth("subgraphs", self.depth)?;
-        let graph = self.graph(&[message])?.finish();
+        let mut graph = GraphBuilder::new(Dialect::Onnx, self.opsets.clone());
+        self.graph(&[message], &mut graph)?;
         self.depth -= 1;
-        graph
+        graph.finish()
     }
 
     fn function(&mut self, function: Span, model_opsets: &Opsets) -> Result<Function> {

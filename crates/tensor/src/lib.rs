@@ -42,10 +42,12 @@ pub use dtype::{Class, DType};
 pub use element::Element;
 pub use error::{Error, ErrorKind, Result, ResultExt};
 pub use half::{bf16, f16};
+pub use kernels::HalfWidener;
 pub use layout::{Chunk, Duplicates, Overflow};
 pub use limits::Limits;
 pub use load::{decode_bytes, load_all};
 pub use overlap::check_disjoint;
+pub use pages::Room;
 pub use source::{
     ByteSource, Crc, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader,
     Window, normalize_path,

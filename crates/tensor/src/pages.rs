@@ -7,7 +7,10 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::thread;
 use std::time::{Duration, Instant};
+
+use crate::Threads;
 
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
@@ -105,6 +108,49 @@ impl Pager {
         if piece.len() >= 8 * PAGE {
             self.pacing.populate(piece);
         }
+    }
+}
+
+/// The spare room of vectors that one thread is about to fill, which a second can fault in ahead of it.
+///
+/// ```
+/// use tensorhold_tensor::{Room, Threads};
+///
+/// let (mut squares, mut room) = (Vec::new(), Room::default());
+/// room.reserve(&mut squares, 1000);
+/// room.fault_in_during(Threads::default(), || squares.extend((0..1000).map(|n| n * n)));
+/// assert_eq!(squares.len(), 1000);
+/// ```
+#[derive(Debug, Default)]
+pub struct Room(Vec<Range<usize>>);
+
+impl Room {
+    /// Makes room for about `count` more items. It reserves twice that, so that the vector seldom
+    /// moves; what stays unused is never touched, and so costs no memory.
+    pub fn reserve<T>(&mut self, vector: &mut Vec<T>, count: usize) {
+        vector.reserve(2 * count);
+        self.0.push(addresses(&vector.spare_capacity_mut()[..count]));
+    }
+
+    /// Does `work`, which fills all the vectors at an even pace.
+    pub fn fault_in_during<R>(self, threads: Threads, work: impl FnOnce() -> R) -> R {
+        const STEPS: usize = 16;
+        if threads.count_for(self.0.iter().map(|room| room.len() as u64).sum()) == 1 {
+            return work();
+        }
+        let fault_in = || {
+            for (step, room) in
+                (0..STEPS).flat_map(|step| self.0.iter().map(move |room| (step, room)))
+            {
+                let at = |step: usize| room.start + room.len() / STEPS * step;
+                advise(whole_pages(at(step)..at(step + 1), PAGE), Advice::Populate);
+            }
+        };
+        thread::scope(|scope| {
+            // If there is no thread to be had, the pages are faulted in as they are written.
+            let _ = thread::Builder::new().spawn_scoped(scope, fault_in);
+            work()
+        })
     }
 }
 

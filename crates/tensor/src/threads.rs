@@ -40,7 +40,7 @@ impl Threads {
         Self(count)
     }
 
-    fn count_for(self, bytes: u64) -> usize {
+    pub(crate) fn count_for(self, bytes: u64) -> usize {
         let worthwhile = usize::try_from(bytes / BYTES_WORTH_A_THREAD).unwrap_or(usize::MAX);
         match self.0 {
             _ if worthwhile < 2 || IS_WORKING.get() => 1,

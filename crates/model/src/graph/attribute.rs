@@ -25,7 +25,7 @@ pub enum Attribute {
     /// A number.
     Float(f32),
     /// Text, or any other bytes.
-    Bytes(SmallVec<[u8; 32]>),
+    Bytes(SmallVec<[u8; 16]>),
     /// A tensor.
     Tensor(Box<Tensor>),
     /// A subgraph.

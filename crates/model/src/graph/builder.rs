@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use tensorhold_tensor::{Error, Result, Tensor};
+use tensorhold_tensor::{Error, Result, Room, Tensor};
 
 use super::{Attribute, Dialect, Function, Graph, NodeRow, Opsets, Span, Tables, Type};
 
@@ -65,14 +65,16 @@ impl GraphBuilder {
         Self { text: Text(Vec::new()), tables }
     }
 
-    /// Makes room for this many nodes of the usual kind, whose names take up to `name_bytes` together.
-    /// Room that stays unused is never touched, and so costs no memory.
-    pub fn reserve(&mut self, nodes: usize, name_bytes: usize) {
-        self.text.0.reserve(name_bytes);
-        self.tables.nodes.reserve(nodes);
-        self.tables.node_inputs.reserve(2 * nodes);
-        self.tables.node_outputs.reserve(nodes);
-        self.tables.attributes.reserve(nodes);
+    /// Makes room for this many nodes of the usual kind.
+    pub fn reserve(&mut self, nodes: usize) -> Room {
+        const USUAL_NAME_BYTES: usize = 40;
+        let mut room = Room::default();
+        room.reserve(&mut self.text.0, nodes * USUAL_NAME_BYTES);
+        room.reserve(&mut self.tables.nodes, nodes);
+        room.reserve(&mut self.tables.node_inputs, nodes + nodes / 4);
+        room.reserve(&mut self.tables.node_outputs, nodes);
+        room.reserve(&mut self.tables.attributes, nodes / 2);
+        room
     }
 
     /// Names the graph.
