@@ -43,6 +43,7 @@ fn column_sums_are_wide_unless_a_device_is_asked_for() {
     );
     assert_eq!(desk.read("golden.bin"), [200, 3, 0]);
     desk.fails(&format!("{sums} --valid 4x2"), 1, &["4x2 is larger"]);
+    desk.fails("stats input.bin", 1, &["--dtype reads it as a bare array"]);
     desk.fails("stats input.bin --dtype f16", 1, &["input.bin", "needs 10 bytes, found 9"]);
 }
 
@@ -65,6 +66,8 @@ fn diff_exits_0_only_where_everything_has_a_partner_that_agrees() {
     );
     desk.fails("diff digits.onnx absent", 2, &["absent"]);
     desk.fails("diff digits.onnx half.npz --only none", 2, &["no tensor"]);
+    desk.write("empty", b"\x02\0\0\0\0\0\0\0{}");
+    desk.fails("diff empty empty", 2, &["neither model has any tensor"]);
     desk.write_onnx("future", vec![raw("w", 213, &[], vec![])]);
     desk.fails("diff future future", 2, &["213"]);
 }

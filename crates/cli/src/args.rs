@@ -7,8 +7,9 @@ use std::str::FromStr;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use globset::{GlobBuilder, GlobSet};
-use tensorhold::{DType, Error, Limits, Model, OpenOptions, Result, Tensor};
+use tensorhold::{DType, Error, ErrorKind, Limits, Model, OpenOptions, Result, Tensor};
 
+use crate::failure::Failure;
 use crate::terminal;
 
 #[derive(Args)]
@@ -56,19 +57,21 @@ pub struct Bare {
 
 impl Bare {
     /// Opens a bare array if a type is given, unless the file's name is that of a model.
-    pub fn open(&self, reading: &Reading, path: &Path) -> Result<Model> {
+    pub fn open(&self, reading: &Reading, path: &Path) -> Result<Model, Failure> {
         let is_bin =
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
         let is_model = path.is_dir()
             || (!is_bin && tensorhold::format_by_name(&path.to_string_lossy()).is_some());
-        match self.dtype {
-            Some(dtype) if !is_model => reading.options()?.open_bare(
-                path,
-                dtype,
-                self.shape.as_ref().map(|shape| &shape.0[..]),
-            ),
-            _ => reading.open(path),
+        if let Some(dtype) = self.dtype.filter(|_| !is_model) {
+            let shape = self.shape.as_ref().map(|shape| &shape.0[..]);
+            return Ok(reading.options()?.open_bare(path, dtype, shape)?);
         }
+        reading.open(path).map_err(|error| match error.kind() {
+            ErrorKind::NotAModel(_) if !is_model => {
+                Failure::Refused(error, Some("--dtype reads it as a bare array".into()))
+            }
+            _ => error.into(),
+        })
     }
 }
 
