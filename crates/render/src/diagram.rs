@@ -166,6 +166,6 @@ fn no_such_part(name: &str, flow: &Flow<'_>) -> Error {
     let mut names: Vec<_> =
         modules.filter(|it| it.len() < DETAIL).collect::<HashSet<_>>().into_iter().collect();
     names.sort_unstable();
-    let near = near_names(name, names.into_iter());
+    let near = near_names(name, names);
     ErrorKind::NoSuchName { what: "module or node", name: name.into(), near }.into()
 }
