@@ -1,12 +1,16 @@
 """Drawing graphs, beside Graphviz, whose `dot` must be installed."""
 
+import contextlib
 import subprocess
+import time
 from pathlib import Path
 
 from harness.inputs import KOKORO, MINILM_ONNX, PIPER, Input, made
 from harness.jobs import Command, Measured, Row
 
 from rows.shapes import layers
+
+PATIENCE_SECONDS = 20
 
 
 class Graphviz:
@@ -16,7 +20,10 @@ class Graphviz:
         """There is nothing to build."""
 
     def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
-        return Command("-Tsvg {path} -o {out}/out.svg", "dot").measure(unfolded(path)(), 1, rest_seconds)
+        command, started = ["dot", "-Tsvg", str(unfolded(path)())], time.perf_counter()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE_SECONDS)
+        return Measured([(time.perf_counter() - started) * 1000], None)
 
 
 def unfolded(model: Path) -> Input:
@@ -35,7 +42,7 @@ ROWS = [
     Row("draw Kokoro", KOKORO, SVG),
     Row("draw 1,000,000 nodes", layers(1_000_000), SVG, runs=1),
     Row("draw MiniLM unfolded", MINILM_ONNX, UNFOLDED, "dot", Graphviz(), 2),
-    Row("draw Piper unfolded", PIPER, UNFOLDED, "dot", Graphviz(), 2),
+    Row("draw Piper unfolded", PIPER, UNFOLDED, f"dot, stopped after {PATIENCE_SECONDS} s", Graphviz(), 2),
     *(
         Row(f"draw {count:,} nodes as {name}", layers(count), job, runs=1)
         for name, job in [("DOT", DOT), ("BGV", BGV)]

@@ -51,7 +51,9 @@ def frozen_to_f32(path: Path) -> Callable[[], object]:
 
     def read() -> object:
         nodes = tf.compat.v1.GraphDef.FromString(path.read_bytes()).node
-        return {it.name: tf.make_ndarray(it.attr["value"].tensor).astype("float32", copy=False) for it in nodes}
+        return {
+            it.name: tf.make_ndarray(it.attr["value"].tensor).astype("float32", copy=False) for it in nodes
+        }
 
     return read
 

@@ -10,6 +10,10 @@ use crate::order::post_order;
 
 const BETWEEN_BOXES: f64 = 22.0;
 const BESIDE_A_LANE: f64 = 12.0;
+/// Long columns interlock like stairs, each further right than the last. So in a tall graph they
+/// all end after a band of ranks.
+const TALL: usize = 48;
+const BAND: usize = 12;
 /// At first a column pushes others aside, and then it moves only where there is room.
 const PUSHING_PASSES: usize = 8;
 const SETTLING_PASSES: usize = 16;
@@ -85,12 +89,15 @@ pub(super) fn positions(grid: &Grid, slots: &[usize]) -> Vec<f64> {
 /// Each cell's column and its left side within that, and the number of columns.
 fn columns(grid: &Grid, slots: &[usize]) -> (Vec<Distance>, usize) {
     let (mut members, mut count) = (vec![None; grid.cells.len()], 0);
-    for (row, links) in grid.rows.iter().zip(&grid.links) {
+    for (rank, (row, links)) in grid.rows.iter().zip(&grid.links).enumerate() {
         for &cell in row {
             members[cell].get_or_insert_with(|| {
                 count += 1;
                 (count - 1, 0.0)
             });
+        }
+        if grid.rows.len() > TALL && rank % BAND == BAND - 1 {
+            continue;
         }
         // Lanes are kept straight first, then chains of boxes, the more central first.
         let priority = |&((upper, _), (lower, _)): &(End, End)| {

@@ -6,10 +6,9 @@ use crate::order::post_order;
 /// Every edge leads down, but for those that close a cycle. No rank is empty.
 pub(super) fn assign(vertices: &[Vertex], edges: &[Edge]) -> Vec<usize> {
     let mut consumers = vec![Vec::new(); vertices.len()];
-    let mut inputs = vec![0; vertices.len()];
+
     for edge in edges {
         consumers[edge.from.0].push(edge.to.0);
-        inputs[edge.to.0] += 1;
     }
     // Consumers first.
     let order = post_order(&consumers, 0..vertices.len());
@@ -31,8 +30,8 @@ pub(super) fn assign(vertices: &[Vertex], edges: &[Edge]) -> Vec<usize> {
     let last = pinned(Pin::Free).map(|vertex| ranks[vertex]).max().unwrap_or(0);
     pinned(Pin::Bottom).for_each(|vertex| ranks[vertex] = last + 1);
 
-    // A side branch moves down to where it is needed, unless that makes more edges long than short.
-    for &vertex in order.iter().filter(|&&it| vertices[it].pin == Pin::Free && inputs[it] <= 1) {
+    // A side branch moves down to where it is needed. The long edges that are left share lanes.
+    for &vertex in order.iter().filter(|&&it| vertices[it].pin == Pin::Free) {
         let nearest = consumers[vertex].iter().map(|&consumer| ranks[consumer]).min();
         ranks[vertex] = nearest.map_or(ranks[vertex], |nearest| nearest - 1);
     }
