@@ -62,6 +62,15 @@ fn json_lists_the_selected_tensors() {
 }
 
 #[test]
+fn a_pattern_that_matches_nothing_is_named() {
+    let run = Desk::new().run("inspect digits.onnx --only head.* --only haed.*");
+    assert_eq!(
+        (run.status, &*run.stderr),
+        (Some(0), "warning: the pattern haed.* matches no tensor\n")
+    );
+}
+
+#[test]
 fn text_from_a_file_cannot_drive_the_terminal() {
     let (desk, name) = (Desk::new(), "a\x1b[2J\u{9b}\u{202e}\x7f\rb");
     desk.write_onnx("twice", vec![floats(name, &[], &[0.0]); 2]);

@@ -123,7 +123,21 @@ impl Selection {
             return Err(Error::invalid_request("no tensor matches the selection")
                 .in_file(model.input().name()));
         }
+        self.warn_of_idle_patterns(model.tensors().map(|(name, _)| name))?;
         Ok(selected)
+    }
+
+    /// One pattern among several that matches nothing is most likely a slip.
+    pub fn warn_of_idle_patterns<'n>(
+        &self,
+        names: impl Iterator<Item = &'n str> + Clone,
+    ) -> Result<()> {
+        for pattern in self.only.iter().chain(&self.exclude) {
+            if !names.clone().any(name_test(std::slice::from_ref(pattern))?) {
+                terminal::say("warning", format_args!("the pattern {pattern} matches no tensor"));
+            }
+        }
+        Ok(())
     }
 
     /// The selected tensors of a model, if there are any.

@@ -1,6 +1,8 @@
 //! The `tensorhold` command.
 
 mod args;
+#[cfg(unix)]
+mod bus_error;
 mod commands;
 mod failure;
 mod terminal;
@@ -33,6 +35,10 @@ enum Command {
 
 fn main() -> ExitCode {
     let Cli { command, reading } = Cli::parse();
+    // As for diff(1), 1 means "different" there, so trouble is 2.
+    let trouble = if matches!(command, Command::Diff(_)) { 2 } else { 1 };
+    #[cfg(unix)]
+    bus_error::exit_with(trouble);
     let outcome = match command {
         Command::Inspect(command) => command.run(&reading),
         Command::Extract(command) => command.run(&reading),
@@ -41,10 +47,7 @@ fn main() -> ExitCode {
         Command::Convert(command) => command.run(&reading),
         Command::Stats(command) => command.run(&reading),
         Command::Check(command) => command.run(&reading),
-        // As for diff(1), 1 means "different", so trouble is 2.
-        Command::Diff(command) => {
-            Ok(command.run(&reading).unwrap_or_else(|failure| failure.report(ExitCode::from(2))))
-        }
+        Command::Diff(command) => command.run(&reading),
     };
-    outcome.unwrap_or_else(|failure| failure.report(ExitCode::FAILURE))
+    outcome.unwrap_or_else(|failure| failure.report(trouble.into()))
 }

@@ -57,6 +57,10 @@ impl Convert {
         options.check_output(&self.output).map_err(|error| Failure::Usage(error.to_string()))?;
         let model = reading.open(&self.input)?;
         let plan = options.plan(&model, &self.output).map_err(with_way_past)?;
+        // A pattern may also be meant for a name that only the conversion gives.
+        if self.root.is_none() && !self.restore_names {
+            self.selection.warn_of_idle_patterns(model.tensors().map(|(name, _)| name))?;
+        }
         plan.notes().iter().for_each(|note| terminal::say("note", note));
         let bytes = plan.files().iter().fold(0, |sum, file| file.size().saturating_add(sum));
         if !self.dry_run {

@@ -64,6 +64,9 @@ impl Diff {
             };
             return Err(Error::invalid_request(cause).into());
         }
+        self.selection.warn_of_idle_patterns(
+            models.iter().flat_map(|model| model.tensors()).map(|(name, _)| name),
+        )?;
         let bar = terminal::reading_bar(&a);
         let found = analyze::diff(&a, &b, self.tolerance(), &|bytes| bar.inc(bytes))?;
         drop(bar);
