@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 FIXTURES = Path(__file__).parent.parent / "crates/tensorflow/tests/fixtures"
-MATRIX = np.arange(12, dtype=np.float32).reshape(4, 3)
+MATRIX: Any = np.arange(12, dtype=np.float32).reshape(4, 3)
 v1 = tf.compat.v1
 
 

@@ -20,10 +20,13 @@ class Graphviz:
         """There is nothing to build."""
 
     def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
-        command, started = ["dot", "-Tsvg", str(unfolded(path)())], time.perf_counter()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE_SECONDS)
-        return Measured([(time.perf_counter() - started) * 1000], None)
+        command, times = ["dot", "-Tsvg", str(unfolded(path)())], []
+        for _ in range(runs):
+            started = time.perf_counter()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                subprocess.run(command, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE_SECONDS)
+            times.append((time.perf_counter() - started) * 1000)
+        return Measured(times, None)
 
 
 def unfolded(model: Path) -> Input:
@@ -41,8 +44,16 @@ ROWS = [
     Row("draw Piper, 6,423 nodes", PIPER, SVG),
     Row("draw Kokoro", KOKORO, SVG),
     Row("draw 1,000,000 nodes", layers(1_000_000), SVG, runs=1),
-    Row("draw MiniLM unfolded", MINILM_ONNX, UNFOLDED, "dot", Graphviz(), 2),
-    Row("draw Piper unfolded", PIPER, UNFOLDED, f"dot, stopped after {PATIENCE_SECONDS} s", Graphviz(), 2),
+    Row("draw MiniLM unfolded", MINILM_ONNX, UNFOLDED, "dot", Graphviz(), 2, runs=3),
+    Row(
+        "draw Piper unfolded",
+        PIPER,
+        UNFOLDED,
+        f"dot, stopped after {PATIENCE_SECONDS} s",
+        Graphviz(),
+        2,
+        runs=1,
+    ),
     *(
         Row(f"draw {count:,} nodes as {name}", layers(count), job, runs=1)
         for name, job in [("DOT", DOT), ("BGV", BGV)]
