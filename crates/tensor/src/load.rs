@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use crate::element::check_converts;
-use crate::pages::Pager;
+use crate::pages::{Pager, before_huge_page};
 use crate::tensor::PIECE_LEN;
 use crate::{DType, Element, ErrorKind, Result, Tensor, Threads};
 
@@ -59,6 +59,9 @@ pub fn decode_bytes<T: Element>(dtype: DType, shape: &[usize], bytes: &[u8]) -> 
 
 /// Elements that are still in the cache when they are overwritten; a whole number of blocks of every type.
 const CACHED_STEP: usize = 1 << 12;
+
+/// The most elements in a block of any type.
+const LARGEST_BLOCK: usize = 256;
 
 /// The elements that one thread should take at a time.
 fn piece_len(tensor: &Tensor) -> usize {
@@ -119,9 +122,18 @@ fn fill_all<T: Element>(
     let bytes = outputs.iter().map(|(out, _)| size_of_val(*out) as u64).sum();
     let pager = Pager::new(outputs.iter().map(|(out, _)| &**out), bytes);
     let pieces = outputs.into_iter().enumerate().flat_map(|(index, (out, piece_len))| {
-        out.chunks_mut(piece_len)
-            .enumerate()
-            .map(move |(piece, out)| (index, piece * piece_len, out))
+        // Pieces start where huge pages do, so that no two threads fault in the same one.
+        let head = if out.len() > piece_len {
+            before_huge_page(out) / LARGEST_BLOCK * LARGEST_BLOCK
+        } else {
+            0
+        };
+        let (head, rest) = out.split_at_mut(head);
+        let pieces =
+            [head].into_iter().filter(|head| !head.is_empty()).chain(rest.chunks_mut(piece_len));
+        pieces.scan(0, move |end, piece| {
+            Some((index, std::mem::replace(end, *end + piece.len()), piece))
+        })
     });
     threads.for_each(pieces, bytes, |(index, start, out)| {
         pager.prepare(out);

@@ -4,6 +4,7 @@
 //! its idle huge pages back to the host, and then they cost several times more. So huge pages are
 //! timed as they come, and small ones are used for as long as huge ones are slow.
 
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -34,13 +35,17 @@ impl Pacing {
     /// Faults in a mapped part of a new file, just before it is written.
     pub fn prepare_file(&self, window: &[u8]) {
         for page in whole_pages(addresses(window), HUGE_PAGE).step_by(HUGE_PAGE) {
-            self.unless_paused(|| fault_in_huge(page));
+            self.unless_paused(|| {
+                advise(page..page + HUGE_PAGE, Advice::Huge);
+                advise(page..page + PAGE, Advice::Populate);
+            });
         }
     }
 
-    fn unless_paused(&self, get_huge_page: impl FnOnce()) {
+    /// Whether it got the page.
+    fn unless_paused(&self, get_huge_page: impl FnOnce()) -> bool {
         if self.pause_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok() {
-            return;
+            return false;
         }
         let started = Instant::now();
         get_huge_page();
@@ -51,6 +56,7 @@ impl Pacing {
         {
             self.pause_left.store(FIRST_PAUSE << further.min(8), Relaxed);
         }
+        true
     }
 
     /// Faults in, with one call, whatever part of the range has no pages yet.
@@ -67,9 +73,16 @@ impl Pacing {
 
 /// Faults in the buffers of one job, just before each part of them is written.
 pub(crate) struct Pager {
-    /// The addresses of the huge pages that the buffers fill, in order, and whether each was seen to.
-    huge_pages: Vec<(usize, AtomicBool)>,
+    /// The huge pages that the buffers fill, in order.
+    huge_pages: Vec<HugePage>,
     pacing: Pacing,
+}
+
+struct HugePage {
+    address: usize,
+    /// Whether a buffer starts in it. The allocator's header has then made it small pages, which can only be collapsed.
+    is_split: bool,
+    is_seen: AtomicBool,
 }
 
 impl Pager {
@@ -77,6 +90,7 @@ impl Pager {
         let mut runs: Vec<_> =
             if bytes < HUGE_PAGE as u64 { Vec::new() } else { buffers.map(addresses).collect() };
         runs.sort_unstable_by_key(|run| run.start);
+        let split: Vec<usize> = runs.iter().map(|buffer| buffer.start / HUGE_PAGE).collect();
         runs.dedup_by(|next, run| {
             let joins = next.start <= run.end + NEIGHBOURLY;
             if joins {
@@ -84,31 +98,51 @@ impl Pager {
             }
             joins
         });
-        let huge_pages =
-            runs.into_iter().flat_map(|run| whole_pages(run, HUGE_PAGE).step_by(HUGE_PAGE));
-        let huge_pages = huge_pages.map(|page| (page, AtomicBool::new(false))).collect();
-        Self { huge_pages, pacing: Pacing::default() }
+        // Advised here, all at once: each such call would later stop every thread's page faults.
+        let runs =
+            runs.into_iter().map(|run| whole_pages(run, HUGE_PAGE)).filter(|run| !run.is_empty());
+        let pages = runs
+            .inspect(|run| advise(run.clone(), Advice::Huge))
+            .flat_map(|run| run.step_by(HUGE_PAGE));
+        let page = |address| HugePage {
+            address,
+            is_split: split.binary_search(&(address / HUGE_PAGE)).is_ok(),
+            is_seen: false.into(),
+        };
+        Self { huge_pages: pages.map(page).collect(), pacing: Pacing::default() }
     }
 
-    pub fn prepare<T>(&self, piece: &[MaybeUninit<T>]) {
-        let piece = addresses(piece);
-        let first = self.huge_pages.partition_point(|(page, _)| page + HUGE_PAGE <= piece.start);
-        for &(page, ref seen) in
-            self.huge_pages[first..].iter().take_while(|(page, _)| *page < piece.end)
-        {
-            if !seen.swap(true, Relaxed) {
-                // A page that an allocator's header has touched can only be collapsed; any other only faulted in.
-                self.pacing.unless_paused(|| {
-                    if !advise(page..page + HUGE_PAGE, Advice::Collapse) {
-                        fault_in_huge(page);
-                    }
-                });
+    pub fn prepare<T>(&self, piece: &mut [MaybeUninit<T>]) {
+        let (place, mut in_huge_pages) = (addresses(piece), 0);
+        let first = self.huge_pages.partition_point(|page| page.address + HUGE_PAGE <= place.start);
+        for page in self.huge_pages[first..].iter().take_while(|page| page.address < place.end) {
+            let range = page.address..page.address + HUGE_PAGE;
+            let shared = range.start.max(place.start)..range.end.min(place.end);
+            // A sliver of a page is left to the piece that has the rest.
+            let is_mine = shared.len() > PAGE && !page.is_seen.swap(true, Relaxed);
+            let fault_in = || {
+                if page.is_split {
+                    return advise(range.clone(), Advice::Collapse);
+                }
+                let first = &mut piece[(shared.start - place.start) / size_of::<T>()];
+                *first = MaybeUninit::zeroed();
+                black_box(first);
+            };
+            if !is_mine || self.pacing.unless_paused(fault_in) {
+                in_huge_pages += shared.len();
+            } else {
+                advise(range, Advice::Small);
             }
         }
-        if piece.len() >= 8 * PAGE {
-            self.pacing.populate(piece);
+        if place.len() - in_huge_pages >= 8 * PAGE {
+            self.pacing.populate(place);
         }
     }
+}
+
+/// How many elements of a buffer lie before its first huge page.
+pub(crate) fn before_huge_page<T>(buffer: &[T]) -> usize {
+    buffer.as_ptr().align_offset(HUGE_PAGE).min(buffer.len())
 }
 
 /// The spare room of vectors that one thread is about to fill, which a second can fault in ahead of it.
@@ -154,11 +188,6 @@ impl Room {
     }
 }
 
-fn fault_in_huge(page: usize) {
-    advise(page..page + HUGE_PAGE, Advice::Huge);
-    advise(page..page + PAGE, Advice::Populate);
-}
-
 fn addresses<T>(buffer: &[T]) -> Range<usize> {
     let range = buffer.as_ptr_range();
     range.start.addr()..range.end.addr()
@@ -171,26 +200,24 @@ fn whole_pages(range: Range<usize>, page: usize) -> Range<usize> {
 enum Advice {
     Populate,
     Huge,
+    Small,
     Collapse,
 }
 
-/// Whether the kernel took the advice. If it does not, pages are faulted in as they are written.
+/// If the kernel does not take the advice, pages are faulted in as they are written.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
-fn advise(pages: Range<usize>, advice: Advice) -> bool {
+fn advise(pages: Range<usize>, advice: Advice) {
     const MADV_COLLAPSE: libc::c_int = 25;
     let advice = match advice {
         Advice::Populate => libc::MADV_POPULATE_WRITE,
         Advice::Huge => libc::MADV_HUGEPAGE,
+        Advice::Small => libc::MADV_NOHUGEPAGE,
         Advice::Collapse => MADV_COLLAPSE,
     };
     // SAFETY: each of these changes only which pages back the addresses, never what is read there.
-    unsafe {
-        libc::madvise(std::ptr::without_provenance_mut(pages.start), pages.len(), advice) == 0
-    }
+    unsafe { libc::madvise(std::ptr::without_provenance_mut(pages.start), pages.len(), advice) };
 }
 
 #[cfg(not(target_os = "linux"))]
-fn advise(_: Range<usize>, _: Advice) -> bool {
-    false
-}
+fn advise(_: Range<usize>, _: Advice) {}

@@ -102,6 +102,7 @@ fn copy_narrow_tiles<T: Pod>(source: &[u8], rows: Axis, columns: Axis, out: &mut
     }
 }
 
+#[repr(align(64))]
 struct Tile<T>([[T; TILE * TILE]; 2]);
 
 impl<T: Pod> Tile<T> {
