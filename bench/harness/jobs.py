@@ -1,5 +1,6 @@
 """The ways to run one side of a comparison. Each runs in a process of its own."""
 
+import functools
 import json
 import shutil
 import subprocess
@@ -15,6 +16,8 @@ from harness.inputs import WORK, Input
 REPOSITORY = Path(__file__).resolve().parents[2]
 # Jobs write their output in here. It is emptied before each run, outside the time.
 OUT = WORK / "out"
+# Long enough for the page cache, the allocator and the free memory of a virtual machine to settle.
+WARM_UP_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,22 @@ class Job(Protocol):
 def clear_output() -> None:
     shutil.rmtree(OUT, ignore_errors=True)
     OUT.mkdir(parents=True)
+
+
+def timed(work: Callable[[], object], runs: int, rest_seconds: int) -> list[float]:
+    """The milliseconds of each run, without freeing its result. Runs without rest come after a warm-up."""
+
+    def run() -> float:
+        clear_output()
+        time.sleep(rest_seconds)
+        started = time.perf_counter()
+        _result = work()
+        return (time.perf_counter() - started) * 1000
+
+    warming = time.perf_counter()
+    while not rest_seconds and time.perf_counter() - warming < WARM_UP_SECONDS:
+        run()
+    return [run() for _ in range(runs)]
 
 
 def cargo_build(manifest: Path, *arguments: str) -> None:
@@ -83,14 +102,8 @@ class Command:
 
     def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
         command = [self.program, *(word.format(path=path, out=OUT) for word in self.arguments.split())]
-        times = []
-        for _ in range(runs):
-            clear_output()
-            time.sleep(rest_seconds)
-            started = time.perf_counter()
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            times.append((time.perf_counter() - started) * 1000)
-        return Measured(times, None)
+        run = functools.partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
+        return Measured(timed(run, runs, rest_seconds), None)
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,13 @@ COLUMNS = ["job", "ours, ms", "peer", "peer, ms", "ratio", "goal", "our heap, Mi
 @functools.cache
 def measure(job: Job, path: Path, runs: int, rested: bool) -> Measured:
     if not rested:
-        # The first run brings the file into the page cache.
-        measured = job.measure(path, runs + 1, 0)
-        return Measured(measured.milliseconds[1:], measured.peak_bytes)
-    job.measure(path, 1, 0)
+        return job.measure(path, runs, 0)
+    # Brings the input into the page cache.
+    for file in path.parent.iterdir():
+        if file.is_file():
+            with file.open("rb") as stream:
+                while stream.read(1 << 20):
+                    pass
     fresh = [job.measure(path, 1, REST_SECONDS) for _ in range(RESTED_RUNS)]
     return Measured([run.milliseconds[0] for run in fresh], fresh[0].peak_bytes)
 

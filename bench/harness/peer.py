@@ -7,10 +7,9 @@ import importlib
 import json
 import resource
 import sys
-import time
 from pathlib import Path
 
-from harness.jobs import clear_output
+from harness.jobs import timed
 
 
 def peak_resident_bytes() -> int:
@@ -20,16 +19,9 @@ def peak_resident_bytes() -> int:
 
 def main(module: str, function: str, path: str, runs: str, rest_seconds: str) -> None:
     work = getattr(importlib.import_module(module), function)(Path(path))
-    before, times, peak = peak_resident_bytes(), [], None
-    for _ in range(int(runs)):
-        clear_output()
-        time.sleep(int(rest_seconds))
-        started = time.perf_counter()
-        result = work()
-        times.append((time.perf_counter() - started) * 1000)
-        del result
-        peak = peak or peak_resident_bytes() - before
-    print(json.dumps({"milliseconds": times, "peak_bytes": peak}))
+    before = peak_resident_bytes()
+    times = timed(work, int(runs), int(rest_seconds))
+    print(json.dumps({"milliseconds": times, "peak_bytes": peak_resident_bytes() - before}))
 
 
 if __name__ == "__main__":

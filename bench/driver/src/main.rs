@@ -18,6 +18,9 @@ type Made = Result<Box<dyn Any>>;
 /// A job takes its input, and an empty folder for any output.
 type Job = fn(&Path, &Path) -> Made;
 
+/// As `WARM_UP_SECONDS` in the harness.
+const WARM_UP: Duration = Duration::from_millis(1500);
+
 fn made(value: impl Any) -> Made {
     Ok(Box::new(value))
 }
@@ -41,6 +44,10 @@ fn main() -> Result<()> {
         Ok(started.elapsed().as_secs_f64() * 1000.0)
     };
     let rest = Duration::from_secs(rest.parse()?);
+    let warming = Instant::now();
+    while rest.is_zero() && warming.elapsed() < WARM_UP {
+        run(rest)?;
+    }
     let times = (0..runs.parse()?).map(|_: u32| run(rest)).collect::<Result<Vec<_>>>()?;
     let (outcome, peak) = heap::peak_of(|| run(Duration::ZERO));
     outcome?;

@@ -54,7 +54,7 @@ pub const JOBS: &[(&str, Job)] = &[
     }),
 ];
 
-/// The first run, which is not counted, opens the model and touches its pages.
+/// The warm-up opens the model and touches its pages.
 fn opened_once(path: &Path) -> tensorhold::Result<&'static Model> {
     static MODEL: OnceLock<tensorhold::Result<Model>> = OnceLock::new();
     MODEL.get_or_init(|| open(path)).as_ref().map_err(Clone::clone)
