@@ -135,3 +135,17 @@ fn a_flipped_bit_in_an_npz_is_never_read() {
     desk.write("out.npz", file);
     desk.fails("extract out.npz w --raw", 1, &["\"w\"", "checksum"]);
 }
+
+#[test]
+fn check_goes_on_past_an_absent_shard() {
+    let desk = Desk::new();
+    desk.write_onnx("model", ["a", "b", "c"].map(|name| floats(name, &[], &[f32::NAN])).to_vec());
+    desk.ok("convert model out/ --max-shard-size 4");
+    for shard in [1, 2] {
+        std::fs::remove_file(desk.path(&format!("out/model-0000{shard}-of-00003.safetensors")))
+            .unwrap();
+    }
+    let report = String::from_utf8(desk.run("check out").stdout).unwrap();
+    assert_has(&report, &["00001-of-00003", "00002-of-00003", "\"c\": NaN", "3 faults"]);
+    desk.fails("inspect out", 1, &["00001-of-00003"]);
+}

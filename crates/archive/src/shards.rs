@@ -25,7 +25,7 @@ use crate::json::{read_json, without_bom};
 /// let tensors = index.read_shards(&LocalFolder::new(folder.path(), &options), |_, shard| {
 ///     // A real reader parses the shard's header here.
 ///     Ok(vec![(std::io::read_to_string(shard.reader())?, shard.len())])
-/// })?;
+/// }, Err)?;
 /// assert_eq!(tensors, [("fc.weight".to_owned(), 9)]);
 /// # Ok::<(), tensorhold_tensor::Error>(())
 /// ```
@@ -71,22 +71,33 @@ impl ShardIndex {
 
     /// Everything that `read` finds in each shard, given its path and its bytes, in the order of
     /// the paths. An absent shard, or one without a tensor that the index puts there, is an error.
+    ///
+    /// If `unreadable` gives a stand-in for that error, each tensor concerned is listed as one instead.
     pub fn read_shards<T>(
         &self,
         folder: &dyn Folder,
         mut read: impl FnMut(&str, &Region) -> Result<Vec<(String, T)>>,
+        unreadable: impl Fn(Error) -> Result<T>,
     ) -> Result<Vec<(String, T)>> {
         let mut all = Vec::new();
         for (path, expected) in &self.shards {
-            let shard = folder.open(path)?;
-            let found =
-                Placeholder::refuse(&shard).and_then(|()| read(path, &shard)).in_member(path)?;
-            let names: HashSet<&String> = found.iter().map(|(name, _)| name).collect();
-            if let Some(absent) = expected.iter().find(|name| !names.contains(name)) {
-                let cause = "missing from this shard, where the index says it is";
-                return Err(Error::malformed(cause).in_tensor(absent).in_member(path));
+            let shard = folder.open(path);
+            let found = shard.and_then(|shard| {
+                Placeholder::refuse(&shard).and_then(|()| read(path, &shard)).in_member(path)
+            });
+            let names: HashSet<&String> = found.iter().flatten().map(|(name, _)| name).collect();
+            for absent in expected.iter().filter(|name| !names.contains(name)) {
+                let missing = || {
+                    Error::malformed("missing from this shard, where the index says it is")
+                        .in_tensor(absent)
+                        .in_member(path)
+                };
+                all.push((
+                    absent.clone(),
+                    unreadable(found.as_ref().map_or_else(Error::clone, |_| missing()))?,
+                ));
             }
-            all.extend(found);
+            all.extend(found.into_iter().flatten());
         }
         Ok(all)
     }

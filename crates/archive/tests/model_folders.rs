@@ -58,8 +58,11 @@ fn companions_are_what_is_not_weights() {
 
 fn join(weight_map: &str) -> Result<Vec<(String, ())>> {
     let json = format!("\u{feff}{{\"metadata\": null,\r\n\"weight_map\": {weight_map}}}");
-    ShardIndex::read(&json.into_bytes().into(), &Options::default().limits)?
-        .read_shards(&*folder(&["a", "b"]), |path, _| Ok(vec![(format!("in_{path}"), ())]))
+    ShardIndex::read(&json.into_bytes().into(), &Options::default().limits)?.read_shards(
+        &*folder(&["a", "b"]),
+        |path, _| Ok(vec![(format!("in_{path}"), ())]),
+        Err,
+    )
 }
 
 #[test]

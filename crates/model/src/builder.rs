@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
-use tensorhold_tensor::{DType, Error, ErrorKind, Input, Options, Result, ResultExt, Tensor};
+use tensorhold_tensor::{Error, Input, Options, Result, ResultExt, Tensor};
 
 use crate::names::Numbering;
 use crate::{Asset, Format, Graph, MetaValue, Model};
@@ -69,14 +69,8 @@ impl ModelBuilder {
             .limits
             .check_header("a list of tensor names", self.name_bytes)
             .in_file(&self.file)?;
-        let tensor = match tensor {
-            Err(error)
-                if options.keep_going && !matches!(error.kind(), ErrorKind::Limit { .. }) =>
-            {
-                Tensor::unreadable(DType::Unknown, &[0], error)
-            }
-            tensor => tensor.in_tensor(name).in_file(&self.file)?,
-        };
+        let tensor =
+            tensor.or_else(|fault| options.tolerate(fault)).in_tensor(name).in_file(&self.file)?;
         let mut unique: Arc<str> = name.into();
         if tensors.contains_key(name) {
             unique = self.numbering.next(name, |name| tensors.contains_key(name)).into();

@@ -121,14 +121,18 @@ impl Checkpoint {
         let index = ShardIndex::read(index, &options.limits)?;
         let mut whole = Self::new(Container::Sharded);
         let mut count = 0;
-        whole.tensors = index.read_shards(folder, |path, shard| {
-            let shard = Self::read(shard, options)?.in_member(path);
-            count += shard.tensors.len();
-            options.limits.check_tensors(count)?;
-            whole.settings.extend(shard.settings);
-            whole.warnings.extend(shard.warnings);
-            Ok(shard.tensors)
-        })?;
+        whole.tensors = index.read_shards(
+            folder,
+            |path, shard| {
+                let shard = Self::read(shard, options)?.in_member(path);
+                count += shard.tensors.len();
+                options.limits.check_tensors(count)?;
+                whole.settings.extend(shard.settings);
+                whole.warnings.extend(shard.warnings);
+                Ok(shard.tensors)
+            },
+            |fault| options.tolerate(fault).map(Ok),
+        )?;
         Ok(whole)
     }
 

@@ -57,6 +57,7 @@ fn shards(input: &Input, index: &Region, model: &mut ModelBuilder) -> Result<Tex
             count += 1;
             Ok(tensors)
         },
+        |fault| input.options().tolerate(fault).map(Ok),
     )?;
     tensors.into_iter().try_for_each(|(name, tensor)| model.tensor(&name, tensor).map(drop))?;
     model.summarize("shards", count);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Entry, Folder, LocalFolder, Region};
-use crate::{Error, Limits, Result, Threads};
+use crate::{DType, Error, ErrorKind, Limits, Result, Tensor, Threads};
 
 /// How to open a model.
 ///
@@ -33,6 +33,16 @@ pub struct Options {
     /// Also verify the checksums that a format's own library passes over, such as those of a
     /// PyTorch zip and of ONNX's external data; off by default.
     pub verify_checksums: bool,
+}
+
+impl Options {
+    /// A stand-in for a faulty tensor under [`keep_going`](Self::keep_going); else, or past a limit, the error.
+    pub fn tolerate(&self, fault: Error) -> Result<Tensor> {
+        if !self.keep_going || matches!(fault.kind(), ErrorKind::Limit { .. }) {
+            return Err(fault);
+        }
+        Ok(Tensor::unreadable(DType::Unknown, &[0], fault))
+    }
 }
 
 impl Default for Options {
