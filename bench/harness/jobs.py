@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -27,7 +27,7 @@ class Measured:
     peak_bytes: int | None
 
 
-class Job(Protocol):
+class Job(Hashable, Protocol):
     def build(self) -> None: ...
 
     def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured: ...
