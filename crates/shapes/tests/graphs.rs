@@ -106,6 +106,12 @@ fn learns_lower_bounds_from_what_must_run() {
 }
 
 #[test]
+fn a_reshape_that_can_run_on_an_empty_axis_does_not_rule_it_out() {
+    let lines = "in x: 3,past; start = [0]; end = [1]; rest = [-1]; size = Shape x start=1; target = Concat size rest axis=0; flat = Reshape x target; y = Slice x start end end";
+    assert_eq!(fact(&graph(lines), "y"), "f32[3, min(past, 1)]");
+}
+
+#[test]
 fn a_branch_gives_what_both_sides_share_and_teaches_nothing() {
     let mut builder = build("in x: n,4; in c; first = 0; start = [0]; end = [1]");
     builder

@@ -70,6 +70,15 @@ fn reshaping() -> Checked {
 }
 
 #[test]
+fn a_computed_target_that_may_come_to_zero_or_minus_one_is_not_taken_for_a_size() -> Checked {
+    op("Reshape").check("[4,6];=[n - 1,-1]", "[?,?]")?;
+    op("Reshape").check("[2,6];=[n - 2,6]", "[d0_0,6]")?;
+    op("Reshape").check("[n,14];=[n//7,7,-1]", "[?,7,?]")?;
+    op("Reshape").check("[h,w];=[h//7,7,w//7,7]", "[h//7,7,w//7,7]")?;
+    op("Reshape").check("[h//2,w//2,8];=[(h//2)*(w//2),-1]", "[(h//2)*(w//2),8]")
+}
+
+#[test]
 fn windows() -> Checked {
     op("Conv")
         .ints("strides", &[2])

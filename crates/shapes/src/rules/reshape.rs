@@ -1,6 +1,6 @@
 //! Operators that keep the elements and their order.
 
-use tensorhold_model::Dim;
+use tensorhold_model::{Dim, Variable};
 
 use super::{Known, check};
 use crate::error::ensure;
@@ -27,11 +27,11 @@ pub fn reshape(
         target.iter().flatten().filter(|dim| **dim == -1).count() <= 1,
         "the target shape has more than one -1"
     );
-    let mut leftover = false;
+    let leftover = target.contains(&Some((-1).into()));
     for (axis, entry) in target.iter_mut().enumerate() {
         let Some(dim) = entry else { continue };
         match dim.as_i64() {
-            Some(-1) => (*entry, leftover) = (None, true),
+            Some(-1) => *entry = None,
             Some(0) if zero == Zero::CopiesInput => {
                 ensure!(
                     input.is_none_or(|dims| axis < dims.len()),
@@ -40,7 +40,9 @@ pub fn reshape(
                 *entry = input.map(|dims| dims[axis].clone());
             }
             Some(number) => ensure!(number >= 0, "the target shape has the size {number}"),
-            None if !dim.is_resolved() && !solver.is_non_negative(dim) => *entry = None,
+            None if !means_a_size(dim, input.unwrap_or_default(), zero, leftover, solver) => {
+                *entry = None
+            }
             None => {}
         }
     }
@@ -71,12 +73,48 @@ pub fn reshape(
         }
     }
     if leftover && zero == Zero::CopiesInput {
-        // Beside an empty axis, -1 could be any size.
-        target.iter().flatten().for_each(|dim| solver.assume_at_least(dim, 1));
+        // Beside an empty axis, -1 could be any size. But a 0 that copies another size empties nothing.
+        for (axis, entry) in target.iter().enumerate() {
+            if let (Some(dim), Some(input)) = (entry, input)
+                && input.get(axis).is_none_or(|copied| copied == dim)
+            {
+                solver.assume_at_least(dim, 1);
+            }
+        }
     }
     let dims =
         target.into_iter().map(|entry| entry.or_else(|| rest.take()).unwrap_or_else(Dim::unknown));
     Ok(data.reshaped(dims.collect::<crate::Shape>()))
+}
+
+/// Whether a computed entry of a target can be taken for a size, though 0 and -1 have other meanings there.
+fn means_a_size(entry: &Dim, input: &[Dim], zero: Zero, leftover: bool, solver: &Solver) -> bool {
+    if entry.as_symbol().is_some() || input.contains(entry) {
+        return true;
+    }
+    let is_non_negative = solver.is_non_negative(entry);
+    if !entry.is_resolved() || is_non_negative && zero == Zero::IsEmpty {
+        return is_non_negative;
+    }
+    let without_empty_inputs = || {
+        entry.substitute(|variable| match variable {
+            Variable::Symbol(name) => Some(Dim::symbol(name) + 1),
+            Variable::Unknown(_) => None,
+        })
+    };
+    // With no -1 to make up for it, a size that is copied by mistake spoils the number of elements.
+    let regroups_input = || {
+        let own: Vec<Variable> = input.iter().flat_map(Dim::variables).collect();
+        entry.variables().iter().all(|variable| own.contains(variable))
+    };
+    let is_factor_of_input = || {
+        let count = product(input);
+        count.checked_div_floor(entry).is_some_and(|rest| rest * entry == count)
+    };
+    solver.at_most(&1.into(), entry)
+        || is_non_negative && !leftover && regroups_input()
+        || without_empty_inputs().is_some_and(|entry| Dim::from(1).is_at_most(&entry))
+        || is_factor_of_input()
 }
 
 /// The products of two lists of sizes, less the sizes that are in both.
