@@ -14,7 +14,11 @@ fn declared(dims: &str) -> Type {
 
 /// A graph from lines such as `in x: batch,3`, `k = [0,-1]`, `y = Concat x x axis=0` and `out y`.
 fn build(lines: &str) -> GraphBuilder {
-    let mut graph = GraphBuilder::new(Dialect::Onnx, [(String::new(), 17)].into());
+    build_in(Dialect::Onnx, lines)
+}
+
+fn build_in(dialect: Dialect, lines: &str) -> GraphBuilder {
+    let mut graph = GraphBuilder::new(dialect, [(String::new(), 17)].into());
     for line in lines.split(';').map(str::trim) {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["in", name] => graph.input(name),
@@ -127,6 +131,27 @@ fn a_branch_gives_what_both_sides_share_and_teaches_nothing() {
     let (inference, node) = (infer(&graph), graph.node(0));
     let inner = &node.attribute("then_branch").unwrap().graphs()[0];
     assert_eq!(shown(inner, inference.subgraph(node, "then_branch").unwrap(), "t"), "f32[2*n, 4]");
+}
+
+#[test]
+fn a_branch_that_may_not_run_need_not_suit_the_given_sizes() {
+    let mut builder = build("in x: n,4; in c; third = [2]");
+    builder
+        .node("If")
+        .input("c")
+        .output("y")
+        .attribute("then_branch", subgraph("t = Gather x third; out t"))
+        .attribute("else_branch", subgraph("e = Relu x; out e"));
+    let graph = builder.finish().unwrap();
+    assert_eq!(Options::new().dim("n", 1).infer(&graph).unwrap().errors(), []);
+}
+
+#[test]
+fn the_nodes_after_a_tensorflow_switch_teach_nothing() {
+    let lines = "in x: n; in c; zero = [0]; one = [1]; two = [2]; guarded = Switch x c; third = Gather guarded two; y = StridedSlice x zero two one";
+    let graph = build_in(Dialect::TensorFlow, lines).finish().unwrap();
+    assert_eq!(fact(&graph, "y"), "f32[min(n, 2)]");
+    assert_eq!(Options::new().dim("n", 1).infer(&graph).unwrap().errors(), []);
 }
 
 #[test]

@@ -103,6 +103,11 @@ impl Inputs {
         }
     }
 
+    /// Whether the caller chose sizes. A valid graph may have a branch that does not suit them.
+    pub fn are_given(&self) -> bool {
+        !(self.sizes.is_empty() && self.shapes.is_empty())
+    }
+
     pub fn fact_of_input(&self, input: Value) -> Fact {
         let declared = input.declared_type().map(|declared| self.fact_of(declared));
         let mut fact = match (input.initializer().map(Fact::of_tensor), declared) {

@@ -1,5 +1,6 @@
 //! Walks a graph in dependency order, and applies each node's rule.
 
+mod guards;
 mod inputs;
 mod nested;
 mod order;
@@ -7,6 +8,7 @@ mod order;
 use std::cell::{Cell, RefCell};
 
 use foldhash::HashMap;
+use guards::Guards;
 pub(crate) use inputs::Inputs;
 pub(crate) use nested::{Nested, Runs};
 use tensorhold_model::{Dialect, Function, Graph, Node, Value};
@@ -114,8 +116,18 @@ impl<'a> Engine<'a> {
 
     fn run(&self, mut scope: Scope) -> Inference {
         let mut inference = Inference::default();
+        let mut guards = Guards::default();
         order::visit(scope.graph, |node, cycle| {
-            self.visit(node, cycle, &mut scope, &mut inference)
+            if !guards.may_skip(node) {
+                return self.visit(node, cycle, &mut scope, &mut inference);
+            }
+            let before = inference.errors.len();
+            self.solver.tentatively(|| self.visit(node, cycle, &mut scope, &mut inference));
+            if self.inputs.are_given() {
+                let own = inference.errors.split_off(before).into_iter();
+                let kept = own.filter(|error| !matches!(error.fault, Fault::Contradiction(_)));
+                inference.errors.extend(kept);
+            }
         });
         for output in scope
             .graph

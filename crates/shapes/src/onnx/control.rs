@@ -15,10 +15,10 @@ const MAX_ROUNDS: usize = 8;
 
 pub fn branch(cx: &Context) -> Outputs {
     let condition = cx.input(0)?.only_value().to_bool();
+    let undecided = if cx.engine.inputs.are_given() { Runs::Never } else { Runs::Maybe };
     let infer = |name, taken_if| {
-        let runs = condition.map_or(Runs::Maybe, |truth| {
-            if truth == taken_if { Runs::Always } else { Runs::Never }
-        });
+        let runs = condition
+            .map_or(undecided, |truth| if truth == taken_if { Runs::Always } else { Runs::Never });
         let outputs = cx.subgraph(name, Vec::new(), runs)?;
         check::length(&format!("the outputs of `{name}`"), outputs.len(), cx.output_count())?;
         Ok::<_, Fault>(outputs)
