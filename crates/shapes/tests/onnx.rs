@@ -92,7 +92,10 @@ fn windows() -> Checked {
         .check("[b,4,n];[4,2,16]", "[d0_0,d1_1,8*n]")?;
     let pool = op("MaxPool").ints("kernel_shape", &[2]).ints("strides", &[2]);
     pool.clone().int("ceil_mode", 1).check("[b,c,n]", "[d0_0,d0_1,(n + 1)//2]")?;
-    pool.check("[b,c,1]", "[d0_0,d0_1,?]")
+    pool.check("[b,c,1]", "[d0_0,d0_1,?]")?;
+    let wide = |size| op("MaxPool").ints("kernel_shape", &[size]).ints("strides", &[2]);
+    wide(4).check("[b,c,1]", "[d0_0,d0_1,?]")?;
+    wide(5).check_error("[b,c,1]", "does not fit")
 }
 
 #[test]

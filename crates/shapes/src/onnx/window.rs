@@ -94,10 +94,12 @@ pub fn pool(cx: &Context) -> Outputs {
     let is_dilated = cx.ints("dilations").unwrap_or_default().iter().any(|&dilation| dilation != 1);
     let is_same = cx.text("auto_pad").is_some_and(|padding| padding.starts_with("SAME"));
     for (window, length) in windows(cx, axes.len(), None)?.iter().zip(&mut dims[axes]) {
+        let rounded_up = || window.count_rounding_up(length, cx.solver());
+        // onnxruntime rounds toward zero, which is upward for a window that does not fit.
         let count = if cx.flag("ceil_mode") {
-            window.count_rounding_up(length, cx.solver())?
+            rounded_up()?
         } else {
-            window.count(length)?
+            window.count(length).or_else(|_| rounded_up())?
         };
         // In these two cases onnxruntime departs from the specification.
         let disputed = (is_same && is_dilated) || (count == 0 && window.exceeds(length));
