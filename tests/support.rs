@@ -9,6 +9,8 @@ use tensorhold::Model;
 use tensorhold_onnx_proto::{GraphProto, Message, ModelProto, OperatorSetIdProto, TensorProto};
 
 /// A temporary working folder, which starts with the repository's `digits.onnx`.
+///
+/// With `KEEP_DESKS` set, it stays behind, to seed the fuzzers.
 pub struct Desk(TempDir);
 
 pub struct Run {
@@ -19,7 +21,10 @@ pub struct Run {
 
 impl Desk {
     pub fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
+        let is_kept = std::env::var_os("KEEP_DESKS").is_some();
+        let desk = Self(
+            tempfile::Builder::new().prefix("desk").disable_cleanup(is_kept).tempdir().unwrap(),
+        );
         desk.write("digits.onnx", include_bytes!("../models/digits.onnx"));
         desk
     }
