@@ -58,6 +58,24 @@ def plain(name: str, **options: object) -> None:
     finish(writer)
 
 
+def llama() -> None:
+    """One layer's attention, with its rows paired as in llama.cpp. Row N of the checkpoint is all 127 N."""
+    writer = gguf.GGUFWriter(fixtures("gguf") / "llama.gguf", "llama")
+    writer.add_head_count(2)
+    writer.add_head_count_kv(1)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, 1)
+    first_head = [0, 3, 1, 4, 2, 5]
+    orders = {"q": first_head + [row + 6 for row in first_head], "k": first_head, "v": list(range(6))}
+    for letter, order in orders.items():
+        name = names.get_name(f"model.layers.0.self_attn.{letter}_proj")
+        rows = np.array(order, "f4")
+        blocks = gguf.quantize(127 * rows[:, None].repeat(32, 1), Kind.Q8_0)
+        writer.add_tensor(f"{name}.weight", blocks, raw_dtype=Kind.Q8_0)
+        writer.add_tensor(f"{name}.bias", 127 * rows)
+    writer.add_tensor("rope_freqs.weight", np.ones(3, "f4"))
+    finish(writer)
+
+
 def blocks() -> None:
     """Two blocks of noise for each type, beside the values that they stand for."""
     random = np.random.default_rng(0)
@@ -94,6 +112,7 @@ def arrays() -> None:
     np.savez(fixtures("numpy") / "odd.npz", **odd)
     np.save(fixtures("numpy") / "objects.npy", odd["objects"])
     np.save(fixtures("numpy") / "cube.npy", named["row_major"])
+    np.save(fixtures("numpy") / "fortran.npy", named["column_major"])
 
 
 def main() -> None:
@@ -101,6 +120,7 @@ def main() -> None:
     plain("plain.gguf")
     plain("big-endian.gguf", endianess=gguf.GGUFEndian.BIG)
     plain("split.gguf", split_max_tensors=2, small_first_shard=True)
+    llama()
     blocks()
     arrays()
 

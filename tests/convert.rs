@@ -208,3 +208,19 @@ fn an_asset_that_cannot_be_read_stops_even_a_dry_run() {
     std::os::unix::fs::symlink("gone", desk.path("in/vocab.txt")).unwrap();
     desk.fails("convert in out/ --dry-run", 1, &["vocab.txt"]);
 }
+
+#[test]
+fn a_llama_gguf_gets_its_names_and_its_order_of_rows_back() {
+    let desk = Desk::new();
+    desk.write("llama.gguf", include_bytes!("../crates/gguf/tests/fixtures/llama.gguf"));
+    let run = desk.run("convert llama.gguf out.npz --restore-names --dtype f32");
+    assert!(run.stderr.contains("restored 6 names; kept 1 "), "{}", run.stderr);
+    let out = desk.open("out.npz");
+    for (letter, rows) in [('q', 12), ('k', 6), ('v', 6)] {
+        for (part, width) in [("weight", 32), ("bias", 1)] {
+            let name = format!("model.layers.0.self_attn.{letter}_proj.{part}");
+            let expected: Vec<_> = (0..rows * width).map(|at| (at / width * 127) as f32).collect();
+            assert_eq!(out.tensor(&name).unwrap().to_f32().unwrap(), expected, "{name}");
+        }
+    }
+}

@@ -17,10 +17,16 @@
 //! [`OpenOptions`] sets limits and threads, and opens bytes in memory. [`convert`] writes a model
 //! as safetensors, `.npz` or a folder, and [`check`] looks for faults in one. [`shapes`] infers a
 //! graph's shapes, and [`analyze`] has statistics and diff. Each format has a cargo feature of its
-//! own name; all are on by default.
+//! own name; all are on by default. The features `candle` and `ndarray`, which are off, add modules
+//! of those names that hand tensors over.
 
+#[cfg(feature = "candle")]
+pub mod candle;
 mod check;
 mod convert;
+mod naming;
+#[cfg(feature = "ndarray")]
+pub mod ndarray;
 mod open;
 mod output;
 
@@ -50,5 +56,8 @@ pub use tensorhold_tensor::{
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/library.md")]
+#[cfg_attr(
+    all(feature = "candle", feature = "ndarray"),
+    doc = include_str!("../../../docs/library.md")
+)]
 struct Manual;

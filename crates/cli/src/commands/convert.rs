@@ -34,7 +34,7 @@ pub struct Convert {
     /// Replace each match of a regular expression in the names, as in 'layer\.(\d+)=block.${1}'; may be repeated
     #[arg(long, value_name = "PATTERN=NEW")]
     rename: Vec<String>,
-    /// Turn an ONNX export back into its PyTorch checkpoint, as far as the graph proves the names
+    /// Give an ONNX export, or a Llama or Qwen GGUF, its checkpoint's names and layouts back
     #[arg(long)]
     restore_names: bool,
     /// Split a folder's weights into shards of at most this size, such as 5GB

@@ -8,7 +8,7 @@ use half::{bf16, f16};
 
 use super::{Tensor, row_major_strides};
 use crate::element::check_converts;
-use crate::{Element, Error, Result, load, load_all};
+use crate::{Class, Element, Error, Overflow, Result, decode_bytes, load, load_all};
 
 /// The elements that one thread takes at a time: a whole number of blocks of every type.
 pub(crate) const PIECE_LEN: usize = 1 << 19;
@@ -108,6 +108,50 @@ impl Tensor {
     /// All elements as `T`. See [`Element`] for what converts to what.
     pub fn to_vec<T: Element>(&self) -> Result<Vec<T>> {
         Ok(load_all(&[self])?.swap_remove(0))
+    }
+
+    /// As [`to_vec`](Self::to_vec), but a finite value that would become infinite is an error, and
+    /// so is an integer that would be rounded.
+    ///
+    /// ```
+    /// use tensorhold_tensor::{Tensor, bf16};
+    ///
+    /// let positions = Tensor::from_vec(&[2], vec![256_i64, 257])?;
+    /// assert_eq!(positions.to_vec_strict::<f32>()?, [256.0, 257.0]);
+    /// assert!(positions.to_vec_strict::<bf16>().is_err());
+    /// # Ok::<(), tensorhold_tensor::Error>(())
+    /// ```
+    pub fn to_vec_strict<T: Element>(&self) -> Result<Vec<T>> {
+        if !T::DTYPE.is_float() {
+            return self.to_vec();
+        }
+        let values = self.cast(T::DTYPE, Overflow::Refuse)?.to_vec()?;
+        // Every float type holds every integer of one byte.
+        match self.dtype.class() {
+            Class::Signed if self.dtype.block_bytes() > 1 => self.check_exact::<i64, T>(&values)?,
+            Class::Unsigned if self.dtype.block_bytes() > 1 => {
+                self.check_exact::<u64, T>(&values)?
+            }
+            _ => (),
+        }
+        Ok(values)
+    }
+
+    fn check_exact<I: Element + Into<i128>, T: Element>(&self, rounded: &[T]) -> Result<()> {
+        let mut scratch = Vec::new();
+        for (start, piece) in (0..).step_by(PIECE_LEN).zip(rounded.chunks(PIECE_LEN)) {
+            let rounded =
+                decode_bytes::<f64>(T::DTYPE, &[piece.len()], bytemuck::cast_slice(piece))?;
+            let stored = self.view::<I>(start..start + piece.len(), &mut scratch)?;
+            let mut pairs = stored.iter().map(|&it| it.into()).zip(rounded);
+            if let Some((integer, _)) = pairs.find(|&(integer, float)| integer != float as i128) {
+                return Err(self.locate(Error::invalid_request(format_args!(
+                    "the integer {integer} has no exact value in {}",
+                    T::DTYPE
+                ))));
+            }
+        }
+        Ok(())
     }
 
     /// All elements of a real-valued tensor as `f32`.

@@ -3,7 +3,6 @@
 mod assets;
 mod options;
 mod plan;
-mod restore;
 mod shards;
 mod tensors;
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use regex_lite::Regex;
 use tensorhold_model::Model;
-use tensorhold_tensor::{DType, Error, Overflow, Result, ResultExt};
+use tensorhold_tensor::{DType, Overflow, Result, ResultExt};
 
 use super::plan::{Kind, Plan};
+use crate::naming::Rename;
 
 pub(super) type NameTest = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 
@@ -33,7 +33,7 @@ pub struct ConvertOptions {
     pub(super) only: Option<NameTest>,
     pub(super) exclude: Option<NameTest>,
     pub(super) root: Option<String>,
-    pub(super) renames: Vec<(Regex, String)>,
+    pub(super) renames: Vec<Rename>,
     pub(super) restore_names: bool,
     pub(super) max_shard_size: Option<u64>,
     pub(super) force: bool,
@@ -80,21 +80,15 @@ impl ConvertOptions {
     /// and a group that it lacks is an error.
     /// Renames apply in order, and two tensors that end up with one name are an error.
     pub fn rename(mut self, pattern: &str, replacement: impl Into<String>) -> Result<Self> {
-        let invalid = |error| {
-            Error::invalid_request(format_args!(
-                "the pattern {pattern} is not a regular expression: {error}"
-            ))
-        };
-        let (pattern, replacement) = (Regex::new(pattern).map_err(invalid)?, replacement.into());
-        check_groups(&pattern, &replacement)?;
-        self.renames.push((pattern, replacement));
+        self.renames.push(Rename::new(pattern, replacement.into())?);
         Ok(self)
     }
 
-    /// Whether to turn an ONNX export of PyTorch's back into its checkpoint.
+    /// Whether to turn an ONNX export of PyTorch's, or a GGUF file, back into its checkpoint.
     ///
-    /// Only initializers are written. A linear layer's weight gets back its name and its layout
-    /// where the graph proves them; any other keeps what it has.
+    /// Of ONNX, only initializers are kept. A linear layer's weight gets back its name and its layout
+    /// where the graph proves them; any other keeps what it has. GGUF of the architectures `llama`,
+    /// `qwen2` and `qwen3` gets the names and the order of rows that transformers has.
     pub fn restore_names(mut self, on: bool) -> Self {
         self.restore_names = on;
         self
@@ -121,36 +115,5 @@ impl ConvertOptions {
     /// Works out and checks what would be written. No tensor is read and nothing is written.
     pub fn plan<'m>(&self, model: &'m Model, out: impl AsRef<Path>) -> Result<Plan<'m>> {
         Plan::new(model, out.as_ref(), self)
-    }
-}
-
-/// A group that the pattern lacks, such as the `1_x` of `$1_x`, would be replaced by nothing.
-fn check_groups(pattern: &Regex, replacement: &str) -> Result<()> {
-    let references = Regex::new(r"\$\$|\$\{([^}]*)\}|\$(\w+)|\\\d").expect("the pattern is valid");
-    let exists = |group: &str| match group.parse::<usize>() {
-        Ok(number) => number < pattern.captures_len(),
-        Err(_) => pattern.capture_names().flatten().any(|name| name == group),
-    };
-    for found in references.captures_iter(replacement) {
-        let group = found.get(1).or(found.get(2));
-        if &found[0] != "$$" && !group.is_some_and(|group| exists(group.as_str())) {
-            return Err(Error::invalid_request(format_args!(
-                "{} is no group of the pattern {pattern}; a group is written as ${{1}}",
-                &found[0]
-            )));
-        }
-    }
-    Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_replacement_names_only_the_groups_of_its_pattern() {
-        let is_accepted = |new| ConvertOptions::new().rename(r"(a)(?<n>\d)", new).is_ok();
-        assert_eq!(["$1.x", "${2}_x", "$n", "$$3", "$0", ""].map(is_accepted), [true; 6]);
-        assert_eq!(["$1_x", "${3}", "$m", r"\1"].map(is_accepted), [false; 4]);
     }
 }

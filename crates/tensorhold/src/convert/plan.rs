@@ -8,8 +8,9 @@ use tensorhold_numpy::NpzWriter;
 use tensorhold_safetensors::{Writer, shard_index};
 use tensorhold_tensor::{Error, Progress, Region, Result, ResultExt, Tensor};
 
-use super::tensors::{self, Named};
+use super::tensors;
 use super::{ConvertOptions, assets, shards};
+use crate::naming::Named;
 use crate::output::{check_replaceable, write_atomically, write_bytes, write_folder};
 
 /// What a conversion will write; made by [`ConvertOptions::plan`], which has an example.

@@ -5,15 +5,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tensorhold_model::{Dialect, Graph, MetaValue, Model, Node, Value};
+use tensorhold_model::{Graph, MetaValue, Model, Node, Value};
 use tensorhold_tensor::{Error, Result, Tensor};
 
-use super::tensors::Named;
+use super::Named;
 
 pub(super) fn restore_names(model: &Model, notes: &mut Vec<String>) -> Result<Named> {
-    let Some(graph) = model.graph()?.filter(|graph| graph.dialect() == Dialect::Onnx) else {
-        return Err(Error::invalid_request("only an ONNX model has names to restore"));
-    };
+    let graph = model.graph()?.ok_or_else(|| Error::malformed("the model has no graph"))?;
     let is_untouched =
         model.metadata().get("producer_name").and_then(MetaValue::as_str) == Some("pytorch");
     let evidence = Evidence::new(graph, is_untouched);
