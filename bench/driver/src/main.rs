@@ -2,6 +2,7 @@
 //!
 //! usage: driver JOB PATH OUTPUT_FOLDER RUNS REST_SECONDS
 
+mod candle;
 mod heap;
 mod ours;
 mod peers;
@@ -32,6 +33,7 @@ fn main() -> Result<()> {
     let (_, job) = ours::JOBS
         .iter()
         .chain(peers::JOBS)
+        .chain(candle::JOBS)
         .find(|(known, _)| known == name)
         .context("no such job")?;
     let run = |rest: Duration| -> Result<f64> {
