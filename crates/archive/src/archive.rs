@@ -10,6 +10,10 @@ use tensorhold_tensor::{
 use crate::folders::is_litter;
 use crate::{gzip, tar, zip};
 
+const MEMBER_LIST: &str = "the archive's list of members";
+/// What a member counts for in that list, beside its name.
+const MEMBER_COST: u64 = 96;
+
 /// The kinds of archive that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -118,11 +122,10 @@ impl Archive {
     }
 
     /// An archive with room for so many members.
-    pub(crate) fn with_capacity(count: usize) -> Self {
-        Self {
-            members: IndexMap::with_capacity_and_hasher(count, Default::default()),
-            ..Self::default()
-        }
+    pub(crate) fn with_capacity(count: u64, limits: &Limits) -> Result<Self> {
+        limits.check_header(MEMBER_LIST, count.saturating_mul(MEMBER_COST))?;
+        let members = IndexMap::with_capacity_and_hasher(count as usize, Default::default());
+        Ok(Self { members, ..Self::default() })
     }
 
     /// The path under which a stored name is listed, or `None` if it is left out.
@@ -143,9 +146,8 @@ impl Archive {
 
     /// Counts a name that is kept in memory against the limit.
     pub(crate) fn charge(&mut self, name: &str, limits: &Limits) -> Result<()> {
-        const OVERHEAD: u64 = 32;
-        self.name_bytes += name.len() as u64 + OVERHEAD;
-        limits.check_header("the archive's list of members", self.name_bytes)
+        self.name_bytes += name.len() as u64 + MEMBER_COST;
+        limits.check_header(MEMBER_LIST, self.name_bytes)
     }
 
     /// Adds a member, and gives the one that it replaces.

@@ -8,7 +8,7 @@ use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 use tensorhold_tensor::{ByteSource, Error, Region, Result, ResultExt, Threads};
 
-use crate::scratch::{Scratch, inflate_error};
+use crate::scratch::{Part, Scratch, inflate_error};
 use crate::windowed::Windowed;
 
 const WINDOW: u64 = 64 << 10;
@@ -25,8 +25,7 @@ pub(crate) struct Deflated {
     checksum: u32,
     passes: AtomicUsize,
     scratch: Arc<Scratch>,
-    /// Where the inflated bytes start in the scratch file.
-    inflated_at: OnceLock<Result<u64>>,
+    inflated: OnceLock<Result<Part>>,
 }
 
 impl Deflated {
@@ -37,8 +36,8 @@ impl Deflated {
         checksum: u32,
         scratch: Arc<Scratch>,
     ) -> Self {
-        let (passes, inflated_at) = Default::default();
-        Self { path: path.into(), stored, size, checksum, passes, scratch, inflated_at }
+        let (passes, inflated) = Default::default();
+        Self { path: path.into(), stored, size, checksum, passes, scratch, inflated }
     }
 
     fn stream(&self) -> Verified {
@@ -52,10 +51,13 @@ impl Deflated {
         stream.read_exact(out)
     }
 
-    fn inflate(&self) -> Result<u64> {
-        let start = self.scratch.reserve(self.size)?;
-        self.scratch.fill(start, self.stream(), Threads::new(1))?;
-        Ok(start)
+    fn inflated(&self) -> Result<&Part> {
+        let inflate = || {
+            let start = self.scratch.reserve(self.size)?;
+            self.scratch.fill(start, self.stream(), Threads::new(1))?;
+            Ok(Part::new(self.scratch.clone(), start, self.size))
+        };
+        self.inflated.get_or_init(inflate).as_ref().map_err(Error::clone)
     }
 }
 
@@ -69,14 +71,21 @@ impl ByteSource for Deflated {
     }
 
     fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+        self.scratch.check_end(offset + out.len() as u64).in_member(&self.path)?;
         if offset <= NEAR_START
-            && self.inflated_at.get().is_none()
+            && self.inflated.get().is_none()
             && self.passes.fetch_add(1, Ordering::Relaxed) < MOST_PASSES
         {
             return self.read_in_one_pass(offset, out).in_member(&self.path);
         }
-        let start = self.inflated_at.get_or_init(|| self.inflate()).clone();
-        start.and_then(|start| self.scratch.read_at(start + offset, out)).in_member(&self.path)
+        self.inflated().and_then(|part| part.read_at(offset, out)).in_member(&self.path)
+    }
+
+    fn read_runs(&self, starts: &[u64], run_len: usize, out: &mut [u8]) -> Result<()> {
+        if let &[only] = starts {
+            return self.read_at(only, out);
+        }
+        self.inflated().and_then(|part| part.gather(starts, run_len, out)).in_member(&self.path)
     }
 }
 

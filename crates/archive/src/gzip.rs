@@ -28,7 +28,7 @@ pub(crate) fn inflate(file: &Region, options: &Options) -> Result<Region> {
     }
     let scratch = Scratch::new(options.limits.expansion_allowed(file.len()));
     scratch.fill(0, head.reader().chain(stream), options.threads)?;
-    scratch.into_file().map_or(Ok(head), |tar| Region::from_file(file.name(), tar, options))
+    scratch.contents(file.name())
 }
 
 /// All of a gzip file's members as one stream, less the padding that some `tar` programs put after

@@ -2,9 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use tensorhold_tensor::{Error, Result, ResultExt, Threads};
+use tensorhold_tensor::{ByteSource, Error, Options, Region, Result, ResultExt, Threads};
 
 const PIECE_LEN: u64 = 1 << 20;
 
@@ -47,16 +47,13 @@ impl Scratch {
         })
     }
 
-    pub fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
-        self.at(offset, |file| file.read_exact(out))
+    /// All that was written so far. No one else can reach the file, so it is always safe to map.
+    pub fn contents(&self, name: &str) -> Result<Region> {
+        Region::from_file(name, self.at(0, |file| file.try_clone())?, &Options::default())
     }
 
-    /// The file, if anything was written.
-    pub fn into_file(self) -> Option<File> {
-        self.file.into_inner().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn check_end(&self, end: u64) -> Result<u64> {
+    /// Refuses an end past the limit.
+    pub fn check_end(&self, end: u64) -> Result<u64> {
         if end > self.limit {
             return Err(Error::limit(
                 "the archive's inflated size",
@@ -67,7 +64,7 @@ impl Scratch {
         Ok(end)
     }
 
-    fn at(&self, offset: u64, act: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    fn at<T>(&self, offset: u64, act: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
         let mut slot = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let outcome = slot.take().map_or_else(tempfile::tempfile, Ok).and_then(|file| {
             let file = slot.insert(file);
@@ -75,6 +72,45 @@ impl Scratch {
             act(file)
         });
         outcome.in_member(format_args!("a scratch file in {}", std::env::temp_dir().display()))
+    }
+}
+
+/// The part of a scratch file that holds one member.
+pub(crate) struct Part {
+    scratch: Arc<Scratch>,
+    start: u64,
+    size: u64,
+    mapped: OnceLock<Option<Region>>,
+}
+
+impl Part {
+    pub fn new(scratch: Arc<Scratch>, start: u64, size: u64) -> Self {
+        Self { scratch, start, size, mapped: OnceLock::new() }
+    }
+
+    /// As `read_runs`. Each piece of a transposed tensor has runs all over the member, which for a
+    /// large one would be a system call for every few bytes, so that is mapped.
+    pub fn gather(&self, starts: &[u64], run_len: usize, out: &mut [u8]) -> Result<()> {
+        const WORTH_A_MAP: u64 = 2 << 20;
+        let map = || self.scratch.contents("").ok().filter(|it| it.as_slice().is_some());
+        let mapped = self.mapped.get_or_init(|| (self.size >= WORTH_A_MAP).then(map).flatten());
+        let Some(bytes) = mapped.as_ref().and_then(Region::as_slice) else {
+            return self.read_runs(starts, run_len, out);
+        };
+        for (start, run) in starts.iter().zip(out.chunks_exact_mut(run_len)) {
+            run.copy_from_slice(&bytes[(self.start + start) as usize..][..run_len]);
+        }
+        Ok(())
+    }
+}
+
+impl ByteSource for Part {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+        self.scratch.at(self.start + offset, |file| file.read_exact(out))
     }
 }
 

@@ -43,7 +43,9 @@ pub(crate) fn read(file: &Region, limits: &Limits) -> Result<Archive> {
         }
         let target =
             String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
-        archive.charge(&target, limits)?;
+        if !is_file {
+            archive.charge(&target, limits)?;
+        }
         let Some(path) = archive.admit(name, limits)? else { continue };
         // As in unpacking, a later member replaces an earlier one of the same name.
         match kind {

@@ -1,11 +1,11 @@
 //! Finding the members of a zip.
 
+use std::cell::RefCell;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
+use rawzip::{CompressionMethod, ReaderAt, ZipArchive, ZipLocator};
 use tensorhold_tensor::{Crc, Error, Options, Region, Result, ResultExt};
-use zip::read::{ArchiveOffset, Config};
-use zip::result::ZipError;
-use zip::{CompressionMethod, ZipArchive};
 
 use crate::Archive;
 use crate::deflated::Deflated;
@@ -14,6 +14,9 @@ use crate::windowed::Windowed;
 
 /// Holds the directory of about a thousand members.
 const WINDOW: u64 = 96 << 10;
+/// Holds the longest entry that a directory can have.
+const LONGEST_ENTRY: u64 = 3 << 16;
+const SHORTEST_ENTRY: u64 = 46;
 const LOCAL_HEADER_LEN: usize = 30;
 const CRC32: Crc = Crc::new(0xedb8_8320, crc32fast::hash);
 
@@ -25,22 +28,21 @@ pub(crate) enum Names {
 }
 
 pub(crate) fn read(file: &Region, options: &Options, names: Names) -> Result<Archive> {
-    // With a guessed offset, a zip inside a cut-off zip could be taken for the whole.
-    let config = Config { archive_offset: ArchiveOffset::Known(0) };
-    let zip =
-        ZipArchive::with_config(config, Windowed::new(file, WINDOW)).map_err(directory_error)?;
-    if zip.has_duplicate_names() {
-        return Err(same_name());
-    }
+    let zip = locate(file)?;
+    let directory_len = file.len().saturating_sub(zip.directory_offset());
+    let expected = zip.entries_hint().min(directory_len / SHORTEST_ENTRY);
+    let mut archive = Archive::with_capacity(expected, &options.limits)?;
     let scratch = Arc::new(Scratch::new(options.limits.expansion_allowed(file.len())));
-    let mut archive = Archive::with_capacity(zip.len());
+    let mut buffer = vec![0; directory_len.clamp(SHORTEST_ENTRY, LONGEST_ENTRY) as usize];
+    let (mut entries, mut count) = (zip.entries(&mut buffer), 0_u64);
 
-    for index in 0..zip.len() {
-        let entry = zip.by_index_data(index).map_err(directory_error)?;
+    while let Some(entry) = entries.next_entry().map_err(directory_error)? {
+        count += 1;
         if entry.is_dir() {
             continue;
         }
-        let name = String::from_utf8_lossy(entry.name_raw());
+        let name = entry.file_path().as_bytes();
+        let name = String::from_utf8_lossy(name);
         let path = match names {
             Names::Paths => archive.admit(&name, &options.limits)?,
             Names::Keys => {
@@ -48,16 +50,18 @@ pub(crate) fn read(file: &Region, options: &Options, names: Names) -> Result<Arc
             }
         };
         let Some(path) = path else { continue };
-        let (size, stored_size) = (entry.size(), entry.compressed_size());
+        let (size, stored_size) = (entry.uncompressed_size_hint(), entry.compressed_size_hint());
         let failing = |error: Error| Region::failing(size, error.in_member(&path));
         let stored =
-            || stored_bytes(file, entry.header_start(), stored_size, &path).in_member(&path);
-        let bytes = match entry.compression() {
-            _ if entry.encrypted() => failing(Error::unsupported("the member is encrypted")),
-            _ if entry.is_symlink() => failing(Error::unsupported("the member is a link")),
-            CompressionMethod::Stored if size == stored_size => stored()?,
-            CompressionMethod::Stored => failing(Error::truncated(size, stored_size)),
-            CompressionMethod::Deflated => Region::new(
+            || stored_bytes(file, entry.local_header_offset(), stored_size, &path).in_member(&path);
+        let bytes = match entry.compression_method() {
+            _ if entry.flags().is_encrypted() => {
+                failing(Error::unsupported("the member is encrypted"))
+            }
+            _ if entry.mode().is_symlink() => failing(Error::unsupported("the member is a link")),
+            CompressionMethod::STORE if size == stored_size => stored()?,
+            CompressionMethod::STORE => failing(Error::truncated(size, stored_size)),
+            CompressionMethod::DEFLATE => Region::new(
                 "",
                 Deflated::new(&path, stored()?, size, entry.crc32(), scratch.clone()),
             ),
@@ -66,17 +70,51 @@ pub(crate) fn read(file: &Region, options: &Options, names: Names) -> Result<Arc
             ))),
         };
         // Inflating verifies a deflated member, and torch can be told to leave its checksums zero.
-        let has_sum = entry.compression() == CompressionMethod::Stored && entry.crc32() != 0;
+        let has_sum = entry.compression_method() == CompressionMethod::STORE && entry.crc32() != 0;
         let verified = || CRC32.verified(&bytes, entry.crc32(), options.threads);
         if has_sum && matches!(names, Names::Keys) {
             archive.verified.insert(path.clone(), verified());
         }
         let bytes = if has_sum && options.verify_checksums { verified() } else { bytes };
         if archive.insert(path, bytes).is_some() {
-            return Err(same_name().in_member(name));
+            // Zip readers differ in which of the two they take.
+            return Err(
+                Error::malformed("two members of the zip have the same name").in_member(name)
+            );
         }
     }
+    // Some writers let the count wrap around.
+    if count as u16 != zip.entries_hint() as u16 {
+        return Err(damaged("it has more or fewer entries than it says"));
+    }
     Ok(archive)
+}
+
+/// The zip, of which only the end is read here.
+struct Tail(RefCell<Windowed>);
+
+impl ReaderAt for Tail {
+    fn read_at(&self, out: &mut [u8], offset: u64) -> io::Result<usize> {
+        let mut reader = self.0.borrow_mut();
+        reader.seek(SeekFrom::Start(offset))?;
+        reader.read(out)
+    }
+}
+
+/// Finds the directory, by the record that ends it.
+fn locate(file: &Region) -> Result<ZipArchive<Tail>> {
+    let zip = ZipLocator::new()
+        .max_search_space(WINDOW)
+        .locate_in_reader(Tail(Windowed::new(file, WINDOW).into()), &mut [0; 1024], file.len())
+        .map_err(|(_, error)| directory_error(error))?;
+    // With an offset that was guessed, a zip inside a cut-off zip would be taken for the whole.
+    let mut stated = [0; 4];
+    zip.get_ref().read_exact_at(&mut stated, zip.eocd_offset() + 16)?;
+    match u32::from_le_bytes(stated) {
+        u32::MAX => Ok(zip),
+        offset if u64::from(offset) == zip.directory_offset() => Ok(zip),
+        _ => Err(damaged("it is not where it says")),
+    }
 }
 
 /// A member's bytes as they are stored. Only its local header says where they start, and reading
@@ -96,21 +134,14 @@ fn stored_bytes(file: &Region, header_start: u64, len: u64, path: &str) -> Resul
     }))
 }
 
-/// Zip readers differ in which of the two they take.
-fn same_name() -> Error {
-    Error::malformed("two members of the zip have the same name")
+fn directory_error(error: rawzip::Error) -> Error {
+    match error.into_kind() {
+        rawzip::ErrorKind::IO(error) => error.downcast().unwrap_or_else(damaged),
+        other => damaged(other),
+    }
 }
 
-fn directory_error(error: ZipError) -> Error {
-    let cause = match error {
-        ZipError::UnsupportedArchive(cause) => return Error::unsupported(cause),
-        ZipError::Io(error) => match error.downcast::<Error>() {
-            Ok(ours) => return ours,
-            Err(error) => error.to_string(),
-        },
-        ZipError::InvalidArchive(cause) => cause.into_owned(),
-        other => other.to_string(),
-    };
+fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::malformed(format_args!(
         "the zip is truncated or damaged: its central directory cannot be read ({cause})"
     ))

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use flate2::{Compression, write::GzEncoder};
 use tar::{EntryType, Header};
 use tensorhold_archive::Archive;
-use tensorhold_tensor::{ByteSource, ErrorKind, Folder, Options, Region, Result};
+use tensorhold_tensor::{ByteSource, DType, ErrorKind, Folder, Options, Region, Result, Tensor};
 use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
@@ -235,4 +235,55 @@ fn listing_a_zip_takes_one_read() {
     let archive = Archive::read_zip(&file, &Options::default()).unwrap();
     assert_eq!((archive.members().len(), reads.load(Ordering::Relaxed)), (200, 1));
     assert!(contents(&archive, "77") == data);
+}
+
+#[test]
+fn a_size_that_the_directory_makes_up_is_not_allocated() {
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    writer.start_file("member", options.large_file(true)).unwrap();
+    writer.write_all(b"five!").unwrap();
+    let mut file = writer.finish().unwrap().into_inner();
+    let sizes = [5_u64.to_le_bytes(); 2].concat();
+    let at = file.windows(16).rposition(|bytes| bytes == sizes).unwrap();
+    file[at + 7] = 0x70;
+
+    let archive = Archive::read_keyed_zip(&file.into(), &Options::default()).unwrap();
+    let error = archive.get_verified("member").unwrap().head(1).to_bytes().unwrap_err();
+    assert!(error.to_string().contains("truncated"), "{error}");
+}
+
+#[test]
+fn a_zip_inside_a_cut_off_zip_is_not_taken_for_the_whole() {
+    let inner = zip(&[("inner", b"data")], CompressionMethod::Stored);
+    let outer = zip(&[("outer", &inner)], CompressionMethod::Stored);
+    let end = outer.windows(inner.len()).position(|bytes| bytes == inner).unwrap() + inner.len();
+    assert!(read(outer[..end].to_vec()).unwrap_err().to_string().contains("truncated"));
+}
+
+#[test]
+fn a_zip_that_has_lost_entries_or_has_too_many_is_refused() {
+    let mut file = zip(&[("a", b"1"), ("b", b"2")], CompressionMethod::Stored);
+    let mut options = Options::default();
+    options.limits.max_header_bytes = 100;
+    let error = Archive::read(&file.clone().into(), &options).unwrap_err();
+    assert!(error.to_string().contains("max_header_bytes"), "{error}");
+
+    let count = file.len() - 12;
+    file[count] = 3;
+    assert!(read(file).unwrap_err().to_string().contains("more or fewer entries"));
+}
+
+#[test]
+fn a_deflated_member_gives_scattered_runs() {
+    for rows in [10, 2100] {
+        let data = pattern(rows * 1000);
+        let archive =
+            read(zip(&[("a", &data), ("b", &data)], CompressionMethod::Deflated)).unwrap();
+        for (_, member) in archive.members() {
+            let columns = Tensor::strided(DType::U8, &[3, rows], &[1, 1000], 7, member.clone());
+            let expected = (0..3 * rows).map(|at| data[7 + at / rows + at % rows * 1000]);
+            assert!(columns.unwrap().to_bytes().unwrap().into_iter().eq(expected));
+        }
+    }
 }

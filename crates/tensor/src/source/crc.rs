@@ -86,6 +86,10 @@ impl Check {
         if let Some(outcome) = self.outcome.get() {
             return outcome.clone();
         }
+        // Only bytes that can be read have a length to be believed.
+        if let Some(fault) = self.bytes.fault() {
+            return Err(fault.clone());
+        }
         let count = self.bytes.len().div_ceil(BLOCK) as usize;
         let sums = self.sums.get_or_init(|| vec![OnceLock::new(); count]);
         let sum = |index: usize| sums[index].get_or_init(|| self.sum(count - 1 - index)).clone();
