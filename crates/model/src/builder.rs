@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
-use tensorhold_tensor::{Error, Input, Options, Result, ResultExt, Tensor};
+use tensorhold_tensor::{Input, Options, Result, ResultExt, Tensor};
 
 use crate::names::Numbering;
 use crate::{Asset, Format, Graph, MetaValue, Model};
@@ -36,6 +36,7 @@ impl ModelBuilder {
             metadata: Default::default(),
             assets: Vec::new(),
             warnings: Vec::new(),
+            first_fault: 0,
             summary: Vec::new(),
             details: None,
             graph: None,
@@ -138,6 +139,7 @@ impl ModelBuilder {
         self.refuse_expansion();
         let mut model = self.model;
         warn_of_some(&mut model.warnings, self.renamed.into_iter(), "tensors were renamed");
+        model.first_fault = model.warnings.len();
         let faults = model
             .tensors
             .iter()
@@ -157,11 +159,7 @@ impl ModelBuilder {
             readable.iter().map(|(_, tensor)| u128::from(tensor.byte_len())).sum();
         let (stored, limits) = (input.stored_bytes(), input.limits());
         let allowed = u128::from(limits.expansion_allowed(stored));
-        if total <= allowed {
-            return;
-        }
-        let what = format!("the expansion of {stored} stored bytes to {total} bytes of tensors");
-        let error = Error::limit(what, limits.max_expansion_bytes, "max_expansion_bytes");
+        let Err(error) = limits.check_expansion("tensors", stored, total) else { return };
         readable.sort_by_key(|(_, tensor)| Reverse(tensor.byte_len()));
         for (name, tensor) in readable {
             if total <= allowed {

@@ -26,6 +26,8 @@ pub struct Model {
     pub(crate) metadata: Metadata,
     pub(crate) assets: Vec<Asset>,
     pub(crate) warnings: Vec<String>,
+    /// Where those of unreadable tensors start. They come last.
+    pub(crate) first_fault: usize,
     pub(crate) summary: Vec<(String, String)>,
     pub(crate) details: Option<Box<dyn Any + Send + Sync>>,
     pub(crate) graph: Option<(OnceLock<Result<Graph>>, Lowering)>,
@@ -108,6 +110,11 @@ impl Model {
     /// What was odd about the file, but did not keep it from opening.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The [warnings](Self::warnings) less those of unreadable tensors, which [`Tensor::fault`] gives as errors.
+    pub fn warnings_without_faults(&self) -> &[String] {
+        &self.warnings[..self.first_fault]
     }
 
     /// The few facts that a person wants first, as labels and texts.

@@ -36,7 +36,8 @@ fn build(input: &Input) -> Result<Model> {
         summary::summarize(config, &mut model);
     }
 
-    let mut weights = Weights { folder, files, options: input.options(), model: &mut model };
+    let options = &options_within(input, &files)?;
+    let mut weights = Weights { folder, files, options, model: &mut model };
     match layout {
         Layout::Single => weights.add_checkpoint(&root, "")?,
         Layout::Ranks => weights.add_ranks(&root, config.as_ref())?,
@@ -73,6 +74,20 @@ fn contents(input: &Input, model: &mut ModelBuilder) -> Result<(Arc<dyn Folder>,
         archive.members().map(|(path, bytes)| (path.to_owned(), bytes.clone())).collect();
     files.sort_by(|(a, _), (b, _)| a.cmp(b));
     Ok((Arc::new(archive), files))
+}
+
+/// Links and compression can make an archive's members far larger than it is. What they leave of
+/// the limit, the checkpoints among them share by size: a limit for each would multiply.
+fn options_within(input: &Input, files: &Files) -> Result<Options> {
+    let mut options = input.options().clone();
+    if let Some(archive) = input.file() {
+        let total: u128 = files.iter().map(|(_, bytes)| u128::from(bytes.len())).sum();
+        let limits = &mut options.limits;
+        limits.check_expansion("members", archive.len(), total)?;
+        let ratio = limits.expansion_allowed(archive.len()) / (total as u64).max(1);
+        (limits.max_expansion_ratio, limits.max_expansion_bytes) = (ratio, 0);
+    }
+    Ok(options)
 }
 
 /// The weights are of use without a config, so a bad one is only a warning.

@@ -38,6 +38,8 @@ pub fn read(input: &Input) -> Result<Model> {
                 None => model.asset(Asset::new(path, verified.clone())),
             }
         }
+        let assets = model.so_far().assets().iter().map(|it| u128::from(it.region().len()));
+        input.limits().check_expansion("other members", file.len(), assets.sum())?;
         Result::<_>::Ok(model.finish())
     };
     read().in_file(input.name())

@@ -6,7 +6,7 @@ use tensorhold_onnx_proto::attribute_proto::AttributeType;
 use tensorhold_onnx_proto::fields::{
     attribute_proto, function_proto, graph_proto, node_proto, value_info_proto,
 };
-use tensorhold_tensor::{DType, Error, Limits, Result, Tensor};
+use tensorhold_tensor::{DType, Limits, Result, Tensor};
 use tensorhold_wire::{Encoding, Field, Span, Wire};
 
 use crate::header::{Header, opset, plain_domain};
@@ -33,7 +33,8 @@ pub(crate) fn lower(model: &Model, header: &Header, listed: &Listed) -> Result<G
         depth: 0,
     };
     let mut graph = GraphBuilder::new(Dialect::Onnx, lowering.opsets.clone());
-    let room = graph.reserve(listed.nodes.min(input.limits().max_nodes));
+    input.limits().check_nodes(listed.nodes)?;
+    let room = graph.reserve(listed.nodes);
     room.fault_in_during(input.options().threads, || lowering.graph(&header.graph, &mut graph))?;
     graph.defaults_are_replaceable(header.metadata.ir_version >= 4);
     let model_opsets = lowering.opsets.clone();
@@ -129,13 +130,7 @@ impl Lowering<'_> {
 
     fn node(&mut self, mut message: Span, graph: &mut GraphBuilder) -> Result<()> {
         self.nodes += 1;
-        if self.nodes > self.limits.max_nodes {
-            return Err(Error::limit(
-                "the number of nodes",
-                self.limits.max_nodes as u64,
-                "max_nodes",
-            ));
-        }
+        self.limits.check_nodes(self.nodes)?;
         let mut node = graph.node("");
         while let Some(field) = self.wire.next(&mut message)? {
             match field.number {

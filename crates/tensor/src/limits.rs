@@ -57,7 +57,7 @@ limits! {
     /// Bytes that the tensors may have beyond [`max_expansion_ratio`](Self::max_expansion_ratio)
     /// times the size of the model's files. Sparse, broadcast, tied and compressed tensors are
     /// larger than what is stored. Past the limit, the largest still list but cannot be read.
-    max_expansion_bytes: u64 = 4 << 30,
+    max_expansion_bytes: u64 = 256 << 20,
     /// See [`max_expansion_bytes`](Self::max_expansion_bytes).
     max_expansion_ratio: u64 = 100,
 }
@@ -71,6 +71,14 @@ impl Limits {
                 self.max_tensors as u64,
                 "max_tensors",
             ));
+        }
+        Ok(())
+    }
+
+    /// Refuses more nodes than [`max_nodes`](Self::max_nodes).
+    pub fn check_nodes(&self, count: usize) -> Result<()> {
+        if count > self.max_nodes {
+            return Err(Error::limit("the number of nodes", self.max_nodes as u64, "max_nodes"));
         }
         Ok(())
     }
@@ -94,6 +102,21 @@ impl Limits {
                 format_args!("{what} of {bytes} bytes"),
                 self.max_header_bytes,
                 "max_header_bytes",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Refuses `expanded` bytes of `what` from files of `stored` bytes, if that is more than is
+    /// [allowed](Self::expansion_allowed).
+    pub fn check_expansion(&self, what: &str, stored: u64, expanded: u128) -> Result<()> {
+        if expanded > self.expansion_allowed(stored).into() {
+            return Err(Error::limit(
+                format_args!(
+                    "the expansion of {stored} stored bytes to {expanded} bytes of {what}"
+                ),
+                self.max_expansion_bytes,
+                "max_expansion_bytes",
             ));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use tensorhold_model::{Attribute, Dialect, Function, Graph, GraphBuilder, Model, Opsets, Type};
-use tensorhold_tensor::{Error, Limits, Result};
+use tensorhold_tensor::{Limits, Result};
 use tensorhold_wire::{Span, Wire};
 
 use crate::attribute::{Attributes, of_dtype};
@@ -117,21 +117,18 @@ impl Lowering<'_> {
     }
 
     fn read_nodes(&mut self, mut body: Span, number: u32) -> Result<Vec<Node>> {
-        let mut nodes = Vec::new();
+        let mut messages = Vec::new();
         while let Some(field) = self.wire.next(&mut body)? {
             if field.number == number {
-                nodes.push(self.read_node(field.span()?)?);
+                self.nodes += 1;
+                self.limits.check_nodes(self.nodes)?;
+                messages.push(field.span()?);
             }
         }
-        Ok(nodes)
+        messages.into_iter().map(|message| self.read_node(message)).collect()
     }
 
     fn read_node(&mut self, mut message: Span) -> Result<Node> {
-        self.nodes += 1;
-        if self.nodes > self.limits.max_nodes {
-            let limit = self.limits.max_nodes as u64;
-            return Err(Error::limit("the number of nodes", limit, "max_nodes"));
-        }
         let (wire, mut node) = (&mut self.wire, Node::default());
         while let Some(field) = wire.next(&mut message)? {
             match field.number {

@@ -28,9 +28,7 @@ pub struct Findings {
 /// ```
 pub fn check(model: &Model, tensors: &[(&str, &Tensor)], progress: Progress<'_>) -> Findings {
     let (file, mut findings) = (model.input().name(), Findings::default());
-    // An unreadable tensor is among the model's warnings, but here it is a fault.
-    let warnings = model.warnings().iter().filter(|warning| !is_of_unreadable_tensors(warning));
-    findings.warnings.extend(warnings.cloned());
+    findings.warnings.extend_from_slice(model.warnings_without_faults());
 
     let (strings, numbers): (Vec<_>, Vec<_>) =
         tensors.iter().partition(|(_, tensor)| tensor.dtype() == DType::String);
@@ -70,11 +68,6 @@ pub fn check(model: &Model, tensors: &[(&str, &Tensor)], progress: Progress<'_>)
     findings
 }
 
-fn is_of_unreadable_tensors(warning: &str) -> bool {
-    (warning.starts_with("tensor \"") && warning.contains("\" cannot be read: "))
-        || warning.contains(" tensors cannot be read")
-}
-
 impl Findings {
     fn judge(
         &mut self,
@@ -97,16 +90,5 @@ impl Findings {
         if zeros == count && count > 1 && !tensor.dtype().is_integer() {
             self.warnings.push(format!("tensor \"{name}\": all of its {count} values are zero"));
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_warning_of_some_other_unreadable_thing_is_kept() {
-        assert!(is_of_unreadable_tensors("tensor \"w\" cannot be read: truncated"));
-        assert!(!is_of_unreadable_tensors("the value \"step\" cannot be read: truncated"));
     }
 }

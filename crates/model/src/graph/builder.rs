@@ -68,6 +68,8 @@ impl GraphBuilder {
     /// Makes room for this many nodes of the usual kind.
     pub fn reserve(&mut self, nodes: usize) -> Room {
         const USUAL_NAME_BYTES: usize = 40;
+        // Room for more would use up a capped address space, perhaps for nodes that are empty.
+        let nodes = nodes.min(1 << 20);
         let mut room = Room::default();
         room.reserve(&mut self.text.0, nodes * USUAL_NAME_BYTES);
         room.reserve(&mut self.tables.nodes, nodes);

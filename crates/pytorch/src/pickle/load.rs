@@ -7,7 +7,7 @@ use super::machine::PickleError;
 
 const FIRST_READ: u64 = 256 << 10;
 /// Loaded values are larger than the opcodes that describe them.
-const MEMORY_PER_HEADER_BYTE: u64 = 4;
+const MEMORY_PER_HEADER_BYTE: u64 = 2;
 
 impl Pickle {
     /// The pickle that starts at `offset`.

@@ -340,7 +340,11 @@ impl Machine<'_> {
     }
 
     fn global(&mut self, module: Span, name: Span) -> Result<Value> {
-        self.charge(size_of::<(String, String)>() + module.range().len() + name.range().len())?;
+        // Even the shortest text takes a block of the heap.
+        const BLOCKS: usize = 64;
+        self.charge(
+            size_of::<(String, String)>() + BLOCKS + module.range().len() + name.range().len(),
+        )?;
         let text = |span: Span| String::from_utf8_lossy(&self.input[span.range()]).into_owned();
         self.pickle.globals.push((text(module), text(name)));
         Ok(Value::Global(self.pickle.globals.len() as u32 - 1))

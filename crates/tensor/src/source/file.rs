@@ -2,6 +2,8 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -23,14 +25,25 @@ pub(super) enum Access {
 #[derive(Clone, Debug)]
 pub(super) struct Stamp {
     pub path: PathBuf,
-    len: u64,
+    pub len: u64,
     modified: Option<SystemTime>,
+    /// The same under every name that the file has, where the system tells.
+    pub identity: Option<(u64, u64)>,
 }
 
 impl Stamp {
+    fn new(path: PathBuf, metadata: &Metadata) -> Self {
+        #[cfg(unix)]
+        let identity = Some((metadata.dev(), metadata.ino()));
+        #[cfg(not(unix))]
+        let identity = None;
+        Self { path, len: metadata.len(), modified: metadata.modified().ok(), identity }
+    }
+
     fn check(&self, now: io::Result<Metadata>) -> Result<()> {
+        let facts = |stamp: &Self| (stamp.len, stamp.modified, stamp.identity);
         match now {
-            Ok(now) if now.len() == self.len && now.modified().ok() == self.modified => Ok(()),
+            Ok(now) if facts(&Self::new(PathBuf::new(), &now)) == facts(self) => Ok(()),
             _ => Err(ErrorKind::Changed.into()),
         }
     }
@@ -48,9 +61,7 @@ impl Region {
 
     /// As [`open`](Self::open), for a file that is open already and need have no path. Errors call it `name`.
     pub fn from_file(name: &str, file: File, options: &Options) -> Result<Region> {
-        let metadata = file.metadata().in_file(name)?;
-        let stamp =
-            Stamp { path: name.into(), len: metadata.len(), modified: metadata.modified().ok() };
+        let stamp = Stamp::new(name.into(), &file.metadata().in_file(name)?);
         Ok(match options.memory_map.then(|| map(&file)) {
             Some(Ok(map)) => Region::in_memory(name, map),
             _ => Region::new(name, Positioned { file: Some(file), stamp }),
@@ -66,12 +77,7 @@ pub(super) fn open(path: &Path, access: Access) -> Result<(Region, Stamp)> {
             return Err(Error::unsupported("not a regular file"));
         }
         let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        let stamp = Stamp {
-            path: std::path::absolute(path)?,
-            len: metadata.len(),
-            modified: metadata.modified().ok(),
-        };
+        let stamp = Stamp::new(std::path::absolute(path)?, &file.metadata()?);
         let positioned = |file| Region::new(&name, Positioned { file, stamp: stamp.clone() });
         let region = match access {
             // Some file systems cannot map, and the address space may be capped.

@@ -1,6 +1,6 @@
 //! A folder on disk, from which no path and no link leads out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -159,7 +159,11 @@ impl Folder for LocalFolder {
     }
 
     fn bytes_opened(&self) -> u64 {
-        self.opened().values().fold(0, |sum, (region, _)| sum.saturating_add(region.len()))
+        // A model could name one file in a thousand spellings, to earn the right to expand.
+        let (opened, mut seen) = (self.opened(), BTreeSet::new());
+        let stamps = opened.values().map(|(_, stamp)| stamp);
+        let distinct = stamps.filter(|stamp| stamp.identity.is_none_or(|it| seen.insert(it)));
+        distinct.fold(0, |sum, stamp| sum.saturating_add(stamp.len))
     }
 
     fn paths_opened(&self) -> Vec<PathBuf> {
