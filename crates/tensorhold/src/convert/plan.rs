@@ -1,28 +1,27 @@
 //! The files of a conversion, checked before any is written.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use tensorhold_model::Model;
 use tensorhold_numpy::NpzWriter;
-use tensorhold_safetensors::{Writer, shard_index};
+use tensorhold_safetensors::Writer;
 use tensorhold_tensor::{Error, Progress, Region, Result, ResultExt, Tensor};
 
 use super::tensors;
 use super::{ConvertOptions, assets, shards};
 use crate::naming::Named;
-use crate::output::{check_replaceable, write_atomically, write_bytes, write_folder};
+use crate::output::{Replacing, check_replaceable, write_atomically, write_bytes, write_folder};
 
 /// What a conversion will write; made by [`ConvertOptions::plan`], which has an example.
 pub struct Plan<'m> {
     model: &'m Model,
     out: PathBuf,
     kind: Kind,
-    force: bool,
     tensors: Named,
     files: Vec<PlannedFile>,
-    /// Weights of an earlier conversion into the folder, which would be taken for the new ones.
-    stale: Vec<PathBuf>,
+    replacing: Replacing,
     notes: Vec<String>,
 }
 
@@ -98,42 +97,38 @@ impl<'m> Plan<'m> {
         let kind = Kind::of(out, options).in_file(out.display())?;
         let mut notes = Vec::new();
         let tensors = tensors::choose(model, options, &mut notes).in_file(model.input().name())?;
+        let max_shard_size = options.max_shard_size.unwrap_or(u64::MAX);
         let contents = match kind {
             Kind::Safetensors => {
                 safetensors(model, &tensors).map(|content| vec![(String::new(), content)])
             }
             Kind::Npz => NpzWriter::new(borrowed(&tensors))
                 .map(|writer| vec![(String::new(), Content::Npz(writer))]),
-            Kind::Folder => folder(model, &tensors, options.max_shard_size.unwrap_or(u64::MAX)),
+            Kind::Folder => folder(model, &tensors, max_shard_size),
         };
         let path = |name: &str| if kind == Kind::Folder { out.join(name) } else { out.into() };
         let file = |(name, content): (String, _)| PlannedFile { path: path(&name), name, content };
         let files: Vec<_> = contents.in_file(model.input().name())?.into_iter().map(file).collect();
 
-        let present = fs::read_dir(out)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| entry.file_name().into_string().ok());
-        let stale = present.filter(|name| {
-            shards::is_weights_name(name) && files.iter().all(|file| file.name != *name)
-        });
-        let stale: Vec<_> = stale.map(|name| out.join(name)).collect();
+        let present = fs::read_dir(out).into_iter().flatten().flatten();
+        let present: BTreeSet<_> = present.flat_map(|it| it.file_name().into_string()).collect();
+        // Weights of an earlier conversion would be taken for the new ones. Their index goes first,
+        // so that it never names a shard that is gone.
+        let mut stale = Vec::from_iter(present.iter().filter(|name| {
+            shards::is_weights_name(name) && files.iter().all(|file| file.name != **name)
+        }));
+        stale.sort_by_key(|name| *name != shards::INDEX);
+        let replacing = Replacing {
+            force: options.force,
+            stale: stale.into_iter().map(|name| out.join(name)).collect(),
+            detour: shards::detour(&shards::split(&tensors, max_shard_size), &present),
+        };
         files
             .iter()
             .map(|file| &file.path)
-            .chain(&stale)
+            .chain(&replacing.stale)
             .try_for_each(|path| check_replaceable(model, path, options.force))?;
-        Ok(Self {
-            model,
-            out: out.into(),
-            kind,
-            force: options.force,
-            tensors,
-            files,
-            stale,
-            notes,
-        })
+        Ok(Self { model, out: out.into(), kind, tensors, files, replacing, notes })
     }
 
     /// The tensors as they will be written, with their new names. [`Tensor::name`] is the stored one.
@@ -155,7 +150,7 @@ impl<'m> Plan<'m> {
     pub fn write(&self, progress: Progress<'_>) -> Result<()> {
         match &self.files[..] {
             [only] if self.kind != Kind::Folder => {
-                write_atomically(self.model, &self.out, self.force, |file| {
+                write_atomically(self.model, &self.out, self.replacing.force, |file| {
                     only.write(file, progress)
                 })
             }
@@ -163,7 +158,7 @@ impl<'m> Plan<'m> {
                 let writers = files.iter().map(|planned| {
                     (&*planned.name, move |file: &File| planned.write(file, progress))
                 });
-                write_folder(self.model, &self.out, writers, &self.stale, self.force)
+                write_folder(self.model, &self.out, writers, &self.replacing)
             }
         }
     }
@@ -203,11 +198,10 @@ fn folder(
         files.push((name.clone(), safetensors(model, tensors)?));
     }
     if shards.len() > 1 {
-        let entries = shards.iter().flat_map(|(shard, it)| {
-            borrowed(it).map(|(name, tensor)| (name, shard.as_str(), tensor.byte_len()))
-        });
-        files
-            .push((shards::INDEX.into(), Content::Bytes(shard_index(entries).into_bytes().into())));
+        files.push((
+            shards::INDEX.into(),
+            Content::Bytes(shards::index(&shards).into_bytes().into()),
+        ));
     }
     Ok(files)
 }

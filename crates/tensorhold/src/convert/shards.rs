@@ -1,15 +1,21 @@
 //! The weights of a folder, under the names that transformers looks for.
 
+use std::collections::BTreeSet;
+
+use tensorhold_safetensors::shard_index;
 use tensorhold_tensor::Tensor;
+
+use crate::output::Detour;
 
 pub(super) const SINGLE: &str = "model.safetensors";
 pub(super) const INDEX: &str = "model.safetensors.index.json";
+const SECOND_NAME: &str = "tensorhold-new";
+
+/// A file's name, and its tensors.
+type Shard<'a> = (String, &'a [(String, Tensor)]);
 
 /// Consecutive tensors for each file, with its name.
-pub(super) fn split(
-    tensors: &[(String, Tensor)],
-    max_size: u64,
-) -> Vec<(String, &[(String, Tensor)])> {
+pub(super) fn split(tensors: &[(String, Tensor)], max_size: u64) -> Vec<Shard<'_>> {
     let (mut shards, mut start, mut size) = (Vec::new(), 0, 0_u64);
     for (index, (_, tensor)) in tensors.iter().enumerate() {
         size = size.saturating_add(tensor.byte_len());
@@ -30,9 +36,31 @@ pub(super) fn split(
     (1..).map(name).zip(shards).collect()
 }
 
+/// The text of the index of these shards.
+pub(super) fn index(shards: &[Shard<'_>]) -> String {
+    shard_index(shards.iter().flat_map(|(shard, tensors)| {
+        tensors.iter().map(|(name, tensor)| (name.as_str(), shard.as_str(), tensor.byte_len()))
+    }))
+}
+
+/// The way round, if the shards would replace any of the files that are `present`.
+pub(super) fn detour(shards: &[Shard<'_>], present: &BTreeSet<String>) -> Option<Detour> {
+    if shards.len() == 1 || !shards.iter().any(|(name, _)| present.contains(name)) {
+        return None;
+    }
+    // An earlier detour that was cut off may still be in use.
+    let is_free = |start: &String| !present.iter().any(|name| name.starts_with(start));
+    let start = (1..).map(|number| format!("{SECOND_NAME}{number}-")).find(is_free)?;
+    let renamed = Vec::from_iter(shards.iter().map(|(name, it)| (format!("{start}{name}"), *it)));
+    let names = shards.iter().zip(&renamed).map(|(old, new)| (old.0.clone(), new.0.clone()));
+    Some(Detour { names: names.collect(), index_name: INDEX, index: index(&renamed) })
+}
+
 /// Whether a conversion could give weights this name.
 pub(super) fn is_weights_name(name: &str) -> bool {
-    let numbers = name
+    let second = name.strip_prefix(SECOND_NAME).and_then(|rest| rest.split_once('-'));
+    let numbers = second
+        .map_or(name, |(_, first)| first)
         .strip_prefix("model-")
         .and_then(|rest| rest.strip_suffix(".safetensors")?.split_once("-of-"));
     name == SINGLE

@@ -2,18 +2,20 @@
 
 mod folder;
 mod staged;
+mod workshop;
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
-pub(crate) use folder::write_folder;
+pub(crate) use folder::{Detour, Replacing, write_folder};
 use staged::Staged;
 use tensorhold_model::Model;
 use tensorhold_numpy::NpyWriter;
 use tensorhold_tensor::{
     DType, Error, ErrorKind, Progress, Region, Result, ResultExt, Tensor, write_tensors,
 };
+use workshop::Workshop;
 
 /// Writes a file that is made from `source`, so that it appears whole or not at all.
 ///
@@ -39,9 +41,10 @@ pub fn write_atomically(
     write: impl FnOnce(&File) -> Result<()>,
 ) -> Result<()> {
     check_replaceable(source, path, force)?;
-    let staged = Staged::write(parent(path), path, write)?;
+    let workshop = Workshop::new(parent(path));
+    let staged = Staged::write(&workshop, path, write)?;
     source.input().folder().check_unchanged()?;
-    staged.commit(path, force)
+    staged.commit(&workshop, path, force)
 }
 
 /// Saves one of a model's tensors as a `.npy` file, as [`write_atomically`] does.

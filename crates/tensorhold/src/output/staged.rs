@@ -7,7 +7,7 @@ use std::path::Path;
 use tempfile::{Builder, TempPath};
 use tensorhold_tensor::{Error, ErrorKind, Result, ResultExt};
 
-use super::parent;
+use super::workshop::Workshop;
 
 /// A whole file that is not under its final name yet, and vanishes if it is dropped.
 pub(super) enum Staged {
@@ -17,12 +17,13 @@ pub(super) enum Staged {
 }
 
 impl Staged {
-    /// Writes the file that is to become `path`, in a `folder` of the same file system.
+    /// Writes the file that is to become `path`, in a workshop of the same file system.
     pub fn write(
-        folder: &Path,
+        workshop: &Workshop,
         path: &Path,
         write: impl FnOnce(&File) -> Result<()>,
     ) -> Result<Self> {
+        let folder = workshop.folder();
         if !folder.is_dir() {
             return Err(Error::invalid_request(format_args!(
                 "the folder {} does not exist",
@@ -37,8 +38,8 @@ impl Staged {
                 let create = |name: &Path| {
                     File::options().read(true).write(true).create_new(true).open(name)
                 };
-                let (file, name) =
-                    hidden_name().make_in(folder, create).in_file(path.display())?.into_parts();
+                let made = workshop.path().and_then(|it| Builder::new().make_in(it, create));
+                let (file, name) = made.in_file(path.display())?.into_parts();
                 (file, Some(name))
             }
         };
@@ -53,23 +54,38 @@ impl Staged {
         Ok(hidden.map_or(Self::Unnamed(file), Self::Hidden))
     }
 
-    /// Gives it a hidden name in `folder`, and lets go of its descriptor.
-    pub fn hide(self, folder: &Path) -> Result<TempPath> {
+    /// Gives it a name in the workshop, and lets go of its descriptor.
+    pub fn hide(self, workshop: &Workshop) -> io::Result<TempPath> {
         match self {
             Self::Hidden(name) => Ok(name),
-            Self::Unnamed(file) => {
-                let named = hidden_name().make_in(folder, |name| unnamed::link(&file, name));
-                Ok(named.in_file(folder.display())?.into_temp_path())
+            unnamed => {
+                let named = Builder::new().make_in(workshop.path()?, |name| unnamed.link(name))?;
+                Ok(named.into_temp_path())
             }
         }
     }
 
+    /// Gives it one more name, which must be free.
+    pub fn link(&self, path: &Path) -> io::Result<()> {
+        match self {
+            Self::Unnamed(file) => unnamed::link(file, path),
+            Self::Hidden(name) => match fs::hard_link(name, path) {
+                // Some file systems have no links.
+                Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                    fs::copy(name, path).map(drop).inspect_err(|_| drop(fs::remove_file(path)))
+                }
+                linked => linked,
+            },
+        }
+    }
+
     /// Gives it its final name, in one step.
-    pub fn commit(self, path: &Path, replace: bool) -> Result<()> {
+    pub fn commit(self, workshop: &Workshop, path: &Path, replace: bool) -> Result<()> {
         let outcome = match self {
-            Self::Unnamed(file) if !replace => unnamed::link(&file, path),
-            staged if replace => staged.hide(parent(path))?.persist(path).map_err(io::Error::from),
-            staged => staged.hide(parent(path))?.persist_noclobber(path).map_err(io::Error::from),
+            Self::Unnamed(_) if !replace => self.link(path),
+            _ => self.hide(workshop).and_then(|name| {
+                Ok(if replace { name.persist(path) } else { name.persist_noclobber(path) }?)
+            }),
         };
         match outcome {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
@@ -78,12 +94,6 @@ impl Staged {
             outcome => outcome.in_file(path.display()),
         }
     }
-}
-
-pub(super) fn hidden_name() -> Builder<'static, 'static> {
-    let mut builder = Builder::new();
-    builder.prefix(".tensorhold-").suffix(".partial");
-    builder
 }
 
 #[cfg(target_os = "linux")]
