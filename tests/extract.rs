@@ -33,23 +33,3 @@ fn an_asset_is_previewed_streamed_and_saved() {
     desk.ok("extract hub config.json -o copy");
     assert_eq!(desk.read("copy"), b"{\x1b}");
 }
-
-#[cfg(unix)]
-#[test]
-fn an_input_that_is_cut_short_meanwhile_ends_in_a_message() {
-    use std::io::Read;
-    use std::process::Stdio;
-
-    for (mode, cause) in [("--threads=1", "cut short"), ("--no-mmap", "changed")] {
-        let desk = Desk::new();
-        desk.write_onnx("model", vec![crate::support::raw("w", 2, &[4 << 20], vec![1; 4 << 20])]);
-        let mut command = desk.command(&format!("extract model w --raw --dtype f32 {mode}"));
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        // The command now waits, in its first piece, for the pipe to be emptied.
-        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-        desk.write("model", "");
-        let output = child.wait_with_output().unwrap();
-        assert_eq!(output.status.code(), Some(1));
-        assert_has(&String::from_utf8(output.stderr).unwrap(), &[cause]);
-    }
-}

@@ -3,6 +3,9 @@
 mod analyze;
 mod convert;
 mod extract;
+#[cfg(unix)]
+mod faults;
 mod graph;
 mod inspect;
+mod limits;
 mod support;

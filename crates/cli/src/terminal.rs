@@ -6,11 +6,28 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 use comfy_table::{CellAlignment, presets};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use tensorhold::{Tensor, printable};
+use tensorhold::{Error, Tensor, printable};
 
 /// Standard output, buffered. The caller flushes it.
-pub fn stdout() -> BufWriter<StdoutLock<'static>> {
-    BufWriter::with_capacity(64 << 10, io::stdout().lock())
+pub fn stdout() -> impl Write {
+    BufWriter::with_capacity(64 << 10, Stdout(io::stdout().lock()))
+}
+
+/// Its errors say that they are its own.
+struct Stdout(StdoutLock<'static>);
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map_err(of_stdout)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().map_err(of_stdout)
+    }
+}
+
+fn of_stdout(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), Error::from(error).in_file("standard output"))
 }
 
 /// A line on standard error, such as `warning: …`.

@@ -84,6 +84,7 @@ impl Extract {
             None => preview::tensor(&self.name, &tensor, &mut out)?,
         }
         out.flush()?;
+        model.input().folder().check_unchanged()?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -98,6 +99,7 @@ impl Extract {
             None => preview::asset(asset, &mut out)?,
         }
         out.flush()?;
+        model.input().folder().check_unchanged()?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -80,6 +80,7 @@ impl Inspect {
                 .write(&mut out)?;
             out.flush()?;
         }
+        model.input().folder().check_unchanged()?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -83,6 +83,7 @@ impl Shapes {
         } else {
             inferred.write(&mut terminal::stdout())?;
         }
+        model.input().folder().check_unchanged()?;
         for error in errors.iter().take(ERRORS_SHOWN) {
             terminal::say("error", format_args!("{}: {error}", model.input().name()));
         }
