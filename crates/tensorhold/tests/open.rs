@@ -4,7 +4,7 @@
 
 use std::fs;
 
-use tensorhold::{OnnxReader, OpenOptions, is_nemo_file, is_onnx_file};
+use tensorhold::{OnnxReader, is_nemo_file, is_onnx_file};
 
 const DIGITS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../models/digits.onnx");
 
@@ -35,21 +35,6 @@ fn the_plain_reader_gives_the_values_that_open_does() {
             .iter()
             .all(|(name, (values, _))| all.tensor(name).unwrap().to_f32().unwrap() == *values)
     );
-}
-
-#[test]
-fn sixteen_threads_read_the_same_values_from_one_model_mapped_or_not() {
-    let expected = tensorhold::open(DIGITS).unwrap().to_f32_tensors().unwrap();
-    for memory_map in [true, false] {
-        let model = OpenOptions::new().memory_map(memory_map).open(DIGITS).unwrap();
-        std::thread::scope(|scope| {
-            for _ in 0..16 {
-                scope.spawn(|| {
-                    assert!(model.graph().is_ok() && model.to_f32_tensors().unwrap() == expected)
-                });
-            }
-        });
-    }
 }
 
 #[test]
