@@ -6,6 +6,7 @@ mod extract;
 #[cfg(unix)]
 mod faults;
 mod graph;
+mod help;
 mod inspect;
 mod limits;
 mod support;

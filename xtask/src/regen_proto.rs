@@ -1,12 +1,12 @@
 //! Turns the schemas in `proto/` into checked-in Rust code, without `protoc`.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use prost_build::Module;
 use prost_types::FileDescriptorSet;
 
+use crate::generated::Files;
 use crate::{field_names, field_numbers};
 
 /// A schema and the files made from it.
@@ -46,28 +46,8 @@ const SCHEMAS: &[Schema] = &[
     },
 ];
 
-/// Writes every generated file that is absent or stale.
-pub fn write(root: &Path) -> Result<()> {
-    for (name, text) in stale_files(root)? {
-        let path = root.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(root))
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("cannot write {name}"))?;
-        println!("wrote {name}");
-    }
-    Ok(())
-}
-
-/// Fails if any generated file is absent or stale.
-pub fn check(root: &Path) -> Result<()> {
-    let stale: Vec<&str> = stale_files(root)?.into_iter().map(|(name, _)| name).collect();
-    ensure!(stale.is_empty(), "out of date: {}; run `cargo xtask regen-proto`", stale.join(", "));
-    Ok(())
-}
-
-/// The generated files that differ from what is on disk, each with its right text.
-fn stale_files(root: &Path) -> Result<Vec<(&'static str, String)>> {
-    let mut stale = Vec::new();
+pub fn generate(root: &Path) -> Result<Files> {
+    let mut files = Files::new();
     for Schema { file, outputs } in SCHEMAS {
         let descriptor = protox::compile([file], [root.join("proto")])
             .with_context(|| format!("cannot compile proto/{file}"))?;
@@ -80,14 +60,10 @@ fn stale_files(root: &Path) -> Result<Vec<(&'static str, String)>> {
             let text = format!(
                 "// @generated from proto/{file} by `cargo xtask regen-proto`. Do not edit.\n{code}"
             );
-            // Git may check text out with CRLF.
-            let on_disk = fs::read_to_string(root.join(name)).unwrap_or_default();
-            if !on_disk.lines().eq(text.lines()) {
-                stale.push((*name, text));
-            }
+            files.push((name.to_string(), text));
         }
     }
-    Ok(stale)
+    Ok(files)
 }
 
 fn bindings(descriptor: &FileDescriptorSet, shared_bytes: &[&str]) -> Result<String> {
@@ -103,7 +79,10 @@ fn bindings(descriptor: &FileDescriptorSet, shared_bytes: &[&str]) -> Result<Str
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
+    use crate::generated::{check, write};
 
     #[test]
     fn deleted_files_come_back_and_stale_ones_fail_the_check() -> Result<()> {
@@ -114,17 +93,18 @@ mod tests {
         for Schema { file, .. } in SCHEMAS {
             fs::copy(workspace.join("proto").join(file), root.join("proto").join(file))?;
         }
-        assert!(check(root).is_err());
+        let files = generate(root)?;
+        assert!(check(root, &files).is_err());
 
-        write(root)?;
-        check(root)?;
+        write(root, &files)?;
+        check(root, &files)?;
         for (name, _) in SCHEMAS.iter().flat_map(|schema| schema.outputs) {
             let fresh = fs::read_to_string(root.join(name))?;
             let checked_in = fs::read_to_string(workspace.join(name))?;
             assert!(fresh.lines().eq(checked_in.lines()), "{name} is stale");
 
             fs::write(root.join(name), fresh + "// edited\n")?;
-            assert!(check(root).unwrap_err().to_string().contains(name));
+            assert!(check(root, &files).unwrap_err().to_string().contains(name));
         }
         Ok(())
     }

@@ -1,4 +1,11 @@
-//! The `tensorhold` command.
+//! The `tensorhold` command: it inspects, converts, checks, compares and draws ONNX, NeMo, PyTorch,
+//! safetensors, GGUF, NumPy and TensorFlow models, without Python and without running anything in them.
+//!
+//! ```sh
+//! tensorhold inspect model.onnx
+//! tensorhold convert model.nemo out/ --dtype bf16
+//! tensorhold manual | man -l -
+//! ```
 
 mod args;
 #[cfg(unix)]
@@ -9,7 +16,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Opens ONNX, NeMo, PyTorch, safetensors, GGUF, NumPy and TensorFlow models, running nothing in them.
 #[derive(Parser)]
@@ -31,6 +38,8 @@ enum Command {
     Stats(commands::stats::Stats),
     Diff(commands::diff::Diff),
     Check(commands::check::Check),
+    Completions(commands::completions::Completions),
+    Manual(commands::manual::Manual),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +57,8 @@ fn main() -> ExitCode {
         Command::Stats(command) => command.run(&reading),
         Command::Check(command) => command.run(&reading),
         Command::Diff(command) => command.run(&reading),
+        Command::Completions(command) => command.run(Cli::command()),
+        Command::Manual(command) => command.run(Cli::command()),
     };
     outcome.unwrap_or_else(|failure| failure.report(trouble.into()))
 }

@@ -30,6 +30,12 @@ fn of_stdout(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), Error::from(error).in_file("standard output"))
 }
 
+/// Text of our own, as it is.
+pub fn print(text: &[u8]) -> io::Result<()> {
+    let mut out = stdout();
+    out.write_all(text).and_then(|()| out.flush())
+}
+
 /// A line on standard error, such as `warning: …`.
 pub fn say(label: &str, text: impl Display) {
     // If standard error is closed, there is no one to tell.

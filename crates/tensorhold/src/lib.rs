@@ -20,6 +20,8 @@
 //! own name; all are on by default. The features `candle` and `ndarray`, which are off, add modules
 //! of those names that hand tensors over.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 #[cfg(feature = "candle")]
 pub mod candle;
 mod check;
