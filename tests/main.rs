@@ -9,4 +9,6 @@ mod graph;
 mod help;
 mod inspect;
 mod limits;
+#[cfg(feature = "remote")]
+mod remote;
 mod support;

@@ -1,5 +1,6 @@
 //! What works on any [`Folder`], be it an archive or on disk.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tensorhold_tensor::{Entry, Folder, Limits, Region, Result, normalize_path};
@@ -45,6 +46,18 @@ impl Folder for Subfolder {
 
     fn list(&self, path: &str) -> Result<Vec<Entry>> {
         self.parent.list(&self.in_parent(path)?)
+    }
+
+    fn bytes_opened(&self) -> u64 {
+        self.parent.bytes_opened()
+    }
+
+    fn paths_opened(&self) -> Vec<PathBuf> {
+        self.parent.paths_opened()
+    }
+
+    fn check_unchanged(&self) -> Result<()> {
+        self.parent.check_unchanged()
     }
 }
 

@@ -11,7 +11,8 @@ use crate::windowed::Windowed;
 
 /// A tar smaller than this stays in memory.
 const MOST_IN_MEMORY: u64 = 2 << 20;
-const WINDOW: u64 = 1 << 20;
+/// Long enough to hide the wait for a remote file.
+const WINDOW: u64 = 6 << 20;
 
 /// The tar inside a gzip file.
 pub(crate) fn inflate(file: &Region, options: &Options) -> Result<Region> {

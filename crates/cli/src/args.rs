@@ -7,7 +7,7 @@ use std::str::FromStr;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use globset::{GlobBuilder, GlobSet};
-use tensorhold::{DType, Error, ErrorKind, Limits, Model, OpenOptions, Result, Tensor};
+use tensorhold::{DType, Error, ErrorKind, Limits, Model, OpenOptions, Remote, Result, Tensor};
 
 use crate::failure::Failure;
 use crate::terminal;
@@ -33,6 +33,7 @@ impl Reading {
         Ok(OpenOptions::new()
             .memory_map(!self.no_mmap)
             .threads(self.threads.unwrap_or(0))
+            .remote(Remote::new().on_download(terminal::download_bar()))
             .limits(limits))
     }
 
@@ -58,13 +59,17 @@ pub struct Bare {
 impl Bare {
     /// Opens a bare array if a type is given, unless the file's name is that of a model.
     pub fn open(&self, reading: &Reading, path: &Path) -> Result<Model, Failure> {
-        let is_bin =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
+        let address = tensorhold::as_address(path).and_then(|it| it.split(['?', '#']).next());
+        let name = address.map_or(path.to_string_lossy(), Into::into).to_ascii_lowercase();
         let is_model = path.is_dir()
-            || (!is_bin && tensorhold::format_by_name(&path.to_string_lossy()).is_some());
+            || (!name.ends_with(".bin") && tensorhold::format_by_name(&name).is_some());
         if let Some(dtype) = self.dtype.filter(|_| !is_model) {
             let shape = self.shape.as_ref().map(|shape| &shape.0[..]);
-            return Ok(reading.options()?.open_bare(path, dtype, shape)?);
+            match reading.options()?.open_bare(path, dtype, shape) {
+                // An address shows only now that it is a folder's.
+                Err(error) if matches!(error.kind(), ErrorKind::NotAModel(_)) => {}
+                opened => return Ok(opened?),
+            }
         }
         reading.open(path).map_err(|error| match error.kind() {
             ErrorKind::NotAModel(_) if !is_model => {

@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::sync::Mutex;
 
 use comfy_table::{CellAlignment, presets};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use tensorhold::{Error, Tensor, printable};
+use tensorhold::{Download, Error, Tensor, printable};
 
 /// Standard output, buffered. The caller flushes it.
 pub fn stdout() -> impl Write {
@@ -44,16 +45,35 @@ pub fn say(label: &str, text: impl Display) {
 
 /// A bar that counts bytes. It shows only on a terminal, and is gone when it is dropped.
 pub fn progress_bar(total_bytes: u64) -> ProgressBar {
-    /// Less is done before anyone could read the bar.
-    const WORTH_A_BAR: u64 = 32 << 20;
+    bar_from(32 << 20, total_bytes)
+}
+
+/// Less than `least` bytes are done before anyone could read the bar.
+fn bar_from(least: u64, total_bytes: u64) -> ProgressBar {
     let style = ProgressStyle::with_template(
-        "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
+        "{prefix}{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
     );
     match style {
-        Ok(style) if total_bytes >= WORTH_A_BAR => {
+        Ok(style) if total_bytes >= least => {
             ProgressBar::new(total_bytes).with_style(style).with_finish(ProgressFinish::AndClear)
         }
         _ => ProgressBar::hidden(),
+    }
+}
+
+/// Shows a bar for each file as it is downloaded.
+pub fn download_bar() -> impl Fn(Download<'_>) + Send + Sync {
+    let shown = Mutex::new(None::<(String, ProgressBar)>);
+    move |file| {
+        let Ok(mut shown) = shown.lock() else { return };
+        shown.take_if(|(name, _)| name != file.name || file.done == file.total);
+        if file.done < file.total {
+            let (_, bar) = shown.get_or_insert_with(|| {
+                let label = printable(file.name.rsplit('/').next().unwrap_or_default());
+                (file.name.into(), bar_from(1 << 20, file.total).with_prefix(format!("{label} ")))
+            });
+            bar.set_position(file.done);
+        }
     }
 }
 

@@ -66,6 +66,12 @@ pub enum ErrorKind {
     /// A file was changed or replaced while it was being read.
     #[error("the file changed while it was being read")]
     Changed,
+    /// A server refused access.
+    #[error("not allowed: {0}")]
+    Denied(String),
+    /// A server could not be reached or did not deliver, even after retries.
+    #[error("the transfer failed: {0}")]
+    Transfer(String),
     /// The model has nothing of this name.
     #[error("no {what} is named \"{name}\"{}", suggestion(.near))]
     NoSuchName {

@@ -49,8 +49,8 @@ pub use load::{decode_bytes, load_all};
 pub use overlap::check_disjoint;
 pub use pages::Room;
 pub use source::{
-    ByteSource, Crc, Entry, Folder, Input, LocalFolder, Options, Placeholder, Region, RegionReader,
-    Window, normalize_path,
+    ByteSource, Crc, Entry, Folder, Input, LocalFolder, MergedRuns, Options, Placeholder, Region,
+    RegionReader, Window, merged_runs, normalize_path,
 };
 pub use tensor::{StridedSlice, Tensor, checked_shape, element_count, row_major_strides};
 pub use text::{is_printable, printable};

@@ -42,8 +42,9 @@ fn checkpoint(input: &Input, index: &Region, prefix: &str, model: &mut ModelBuil
     model.summarize("kind", "checkpoint");
     let lost = if input.options().keep_going { LostData::List } else { LostData::Refuse };
     Bundle::read(input, index, prefix, lost)?.list(model)?;
-    if let Ok(meta) = input.folder().open(&format!("{prefix}.meta")) {
+    if let Some(meta) = open_if_there(input, &format!("{prefix}.meta")).transpose() {
         model.graph(move |model| {
+            let meta = meta.clone()?;
             let document = Document::read(&meta, model.input().limits());
             document.and_then(|it| lower(model, &it, &Listed::new())).in_file(meta.name())
         });

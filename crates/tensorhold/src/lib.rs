@@ -48,12 +48,13 @@ pub use tensorhold_nemo::Config as NemoConfig;
 pub use tensorhold_onnx::{OnnxDataType, OnnxMetadata, OnnxReader, OnnxTensor, f16_to_f32};
 #[cfg(feature = "pytorch")]
 pub use tensorhold_pytorch::Container as PyTorchContainer;
+pub use tensorhold_remote::{Download, Remote, as_address};
 #[cfg(feature = "render")]
 pub use tensorhold_render as render;
 pub use tensorhold_shapes as shapes;
 pub use tensorhold_tensor::{
     Bytes, Class, DType, Element, Error, ErrorKind, Limits, Overflow, Progress, Region, Result,
-    Tensor, bf16, f16, is_printable, printable,
+    Tensor, bf16, f16, is_printable, load_all, printable,
 };
 
 #[cfg(doctest)]

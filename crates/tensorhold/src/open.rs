@@ -4,14 +4,16 @@ use std::path::Path;
 
 use tensorhold_detect::{detect, format_by_name, identify};
 use tensorhold_model::{Format, Model, ModelBuilder};
+use tensorhold_remote::{Remote, as_address};
 use tensorhold_tensor::{
     Bytes, DType, Error, ErrorKind, Input, Limits, Options, Result, Tensor, Threads,
 };
 
 /// Opens a model file or folder of any format, which is told by its content. Only headers are read.
 ///
-/// Files are mapped into memory; [`OpenOptions::memory_map`] says what that assumes. See the
-/// [crate] docs for an example.
+/// With the cargo features `hub` and `object-store`, the path may be an address such as
+/// `hf://owner/name` or `s3://bucket/key`. Files are mapped into memory;
+/// [`OpenOptions::memory_map`] says what that assumes. See the [crate] docs for an example.
 pub fn open(path: impl AsRef<Path>) -> Result<Model> {
     OpenOptions::new().open(path)
 }
@@ -33,7 +35,10 @@ pub fn open(path: impl AsRef<Path>) -> Result<Model> {
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct OpenOptions(Options);
+pub struct OpenOptions {
+    reading: Options,
+    remote: Remote,
+}
 
 impl OpenOptions {
     /// The defaults, which [`open`] uses.
@@ -43,7 +48,7 @@ impl OpenOptions {
 
     /// Sets the bounds on what a file may describe.
     pub fn limits(mut self, limits: Limits) -> Self {
-        self.0.limits = limits;
+        self.reading.limits = limits;
         self
     }
 
@@ -54,40 +59,58 @@ impl OpenOptions {
     /// harmless. With this off, files are read by position and such a change is an error, but
     /// [`Tensor::as_slice`] has nothing to borrow.
     pub fn memory_map(mut self, on: bool) -> Self {
-        self.0.memory_map = on;
+        self.reading.memory_map = on;
         self
     }
 
-    /// The most threads that a large read uses. The default, 0, is one for each core, up to 16.
+    /// The most threads that a large read uses. The default, 0, is one for each core, up to 16;
+    /// for a model that is read by ranges over a network, it is 16.
     pub fn threads(mut self, count: usize) -> Self {
-        self.0.threads = Threads::new(count);
+        self.reading.threads = Threads::new(count);
         self
     }
 
     /// Whether to list a faulty tensor as unreadable and go on, in place of refusing the model.
     pub fn keep_going(mut self, on: bool) -> Self {
-        self.0.keep_going = on;
+        self.reading.keep_going = on;
         self
     }
 
     /// Whether to verify also the checksums that a format's own library passes over, such as those
     /// of a PyTorch zip and of ONNX's external data. A wrong one is an error on reading.
     pub fn verify_checksums(mut self, on: bool) -> Self {
-        self.0.verify_checksums = on;
+        self.reading.verify_checksums = on;
         self
     }
 
-    /// Opens a file, a folder, or a TensorFlow checkpoint by its prefix.
+    /// Sets how addresses are reached. The default takes everything from the environment.
+    pub fn remote(mut self, remote: Remote) -> Self {
+        self.remote = remote;
+        self
+    }
+
+    /// Opens a file, a folder, or a TensorFlow checkpoint by its prefix, at a path or an address.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Model> {
         let (path, mut index) = (path.as_ref(), path.as_ref().as_os_str().to_owned());
         index.push(".index");
-        let is_prefix = !path.exists() && Path::new(&index).is_file();
-        read(Input::open(if is_prefix { index.as_ref() } else { path }, &self.0)?)
+        read(self.input(path).or_else(|error| match error.kind() {
+            ErrorKind::Missing if as_address(path).is_none_or(|it| !it.contains(['?', '#'])) => {
+                self.input(index.as_ref()).map_err(|_| error)
+            }
+            _ => Err(error),
+        })?)
+    }
+
+    fn input(&self, path: &Path) -> Result<Input> {
+        match as_address(path) {
+            Some(address) => self.remote.open(address, &self.reading),
+            None => Input::open(path, &self.reading),
+        }
     }
 
     /// Opens a file's bytes, without copying them. Files beside it, such as external data, are out of reach.
     pub fn open_bytes(&self, bytes: impl Into<Bytes>) -> Result<Model> {
-        read(Input::from_region(bytes.into(), &self.0))
+        read(Input::from_region(bytes.into(), &self.reading))
     }
 
     /// Opens a bare little-endian array, such as a kernel's `output.bin`, as a model whose one
@@ -98,7 +121,7 @@ impl OpenOptions {
         dtype: DType,
         shape: Option<&[usize]>,
     ) -> Result<Model> {
-        let input = Input::open(path, &self.0)?;
+        let input = self.input(path.as_ref())?;
         let file = input.require_file()?.clone();
         let flat = [(file.len() as usize).div_ceil(dtype.block_bytes().max(1)) * dtype.block_len()];
         let mut model = ModelBuilder::new(Format::Bare, &input);

@@ -25,23 +25,29 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, reading: &Reading) -> Outcome {
-        let (findings, checked) =
+        let (findings, checked, name) =
             match reading.options()?.keep_going(true).verify_checksums(true).open(&self.path) {
                 Ok(model) => {
                     let tensors = self.selection.apply(&model)?;
                     let bar = terminal::reading_bar(&tensors);
-                    (tensorhold::check(&model, &tensors, &|bytes| bar.inc(bytes)), tensors.len())
+                    let findings = tensorhold::check(&model, &tensors, &|bytes| bar.inc(bytes));
+                    (findings, tensors.len(), model.input().name().to_owned())
                 }
                 Err(fault) if self.json => {
-                    (Findings { faults: vec![fault], warnings: Vec::new() }, 0)
+                    (Findings { faults: vec![fault], warnings: Vec::new() }, 0, String::new())
                 }
                 Err(fault) => return Err(fault.into()),
             };
-        terminal::unless_closed(self.show(&findings, checked))?;
+        terminal::unless_closed(self.show(&findings, checked, &name))?;
         Ok(if findings.faults.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
-    fn show(&self, Findings { faults, warnings }: &Findings, checked: usize) -> io::Result<()> {
+    fn show(
+        &self,
+        Findings { faults, warnings }: &Findings,
+        checked: usize,
+        name: &str,
+    ) -> io::Result<()> {
         if self.json {
             let faults: Vec<_> = faults
                 .iter()
@@ -54,10 +60,10 @@ impl Check {
         warnings.iter().for_each(|warning| terminal::say("warning", warning));
         let mut out = terminal::stdout();
         faults.iter().try_for_each(|fault| writeln!(out, "fault: {fault}"))?;
-        let (path, checked) = (self.path.to_string_lossy(), counted(checked, "tensor"));
+        let checked = counted(checked, "tensor");
         let (faults, warnings) =
             (counted(faults.len(), "fault"), counted(warnings.len(), "warning"));
-        writeln!(out, "{}: {checked} checked, {faults}, {warnings}", printable(&path))?;
+        writeln!(out, "{}: {checked} checked, {faults}, {warnings}", printable(name))?;
         out.flush()
     }
 }

@@ -74,7 +74,7 @@ impl Diff {
         terminal::unless_closed(if self.json {
             terminal::print_json(&Report::new(&found))
         } else {
-            self.show(&found)
+            self.show(&found, models.each_ref().map(|model| model.input().name()))
         })?;
         Ok(if found.is_same() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
@@ -90,16 +90,16 @@ impl Diff {
         })
     }
 
-    fn show(&self, found: &analyze::Diff<'_>) -> io::Result<()> {
+    fn show(&self, found: &analyze::Diff<'_>, [a, b]: [&str; 2]) -> io::Result<()> {
         let mut out = terminal::stdout();
         for pair in
             found.pairs.iter().filter(|pair| self.all || self.eps.is_some() || !pair.agrees())
         {
             write_pair(pair, &mut out)?;
         }
-        for (path, names) in [(&self.a, &found.only_in_a), (&self.b, &found.only_in_b)] {
+        for (model, names) in [(a, &found.only_in_a), (b, &found.only_in_b)] {
             names.iter().try_for_each(|name| {
-                writeln!(out, "only in {}: {}", printable(&path.to_string_lossy()), printable(name))
+                writeln!(out, "only in {}: {}", printable(model), printable(name))
             })?;
         }
         let pairs_that =

@@ -122,7 +122,8 @@ impl Input {
     /// The file's bytes, or an error if the input is a folder.
     pub fn require_file(&self) -> Result<&Region> {
         self.file().ok_or_else(|| {
-            Error::invalid_request("is a folder, but a file is needed").in_file(self.name())
+            let cause = ErrorKind::NotAModel("is a folder, but a file is needed".into());
+            Error::from(cause).in_file(self.name())
         })
     }
 

@@ -8,6 +8,7 @@ mod local;
 mod placeholder;
 mod reader;
 mod region;
+mod runs;
 mod window;
 
 pub use crc::Crc;
@@ -17,13 +18,13 @@ pub use local::LocalFolder;
 pub use placeholder::Placeholder;
 pub use reader::RegionReader;
 pub use region::Region;
+pub use runs::{MergedRuns, merged_runs};
 pub use window::Window;
 
 use crate::Result;
 
 /// Runs that lie closer than this are cheaper to read together, with what lies between them.
 const NEAR: u64 = 4 << 10;
-const MOST_MERGED: u64 = 256 << 10;
 
 /// Bytes that are not in memory, but can be read or computed by position.
 ///
@@ -68,24 +69,9 @@ pub trait ByteSource: Send + Sync + 'static {
     /// Fills `out` with the `run_len` bytes at each of `starts`, one after another.
     fn read_runs(&self, starts: &[u64], run_len: usize, out: &mut [u8]) -> Result<()> {
         let mut window = Vec::new();
-        let mut runs = out.chunks_exact_mut(run_len);
-        let mut starts = starts;
-        while let Some(&first) = starts.first() {
-            let joins = |pair: &&[u64]| {
-                (pair[0]..=pair[0] + run_len as u64 + NEAR).contains(&pair[1])
-                    && pair[1] + run_len as u64 - first <= MOST_MERGED
-            };
-            let (merged, rest) = starts.split_at(1 + starts.windows(2).take_while(joins).count());
-            starts = rest;
-            if let [_, .., last] = merged {
-                window.resize((last - first) as usize + run_len, 0);
-                self.read_at(first, &mut window)?;
-                for (start, run) in merged.iter().zip(&mut runs) {
-                    run.copy_from_slice(&window[(start - first) as usize..][..run_len]);
-                }
-            } else if let Some(run) = runs.next() {
-                self.read_at(first, run)?;
-            }
+        for mut runs in merged_runs(starts, run_len, NEAR, out) {
+            self.read_at(runs.start(), runs.buffer(&mut window))?;
+            runs.scatter(&window);
         }
         Ok(())
     }

@@ -1,0 +1,224 @@
+//! One version of one object, as a byte source.
+
+use std::io::{Seek, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use object_store::path::Path;
+use object_store::{GetOptions, GetResult, ObjectMeta, ObjectStore};
+use reqwest::StatusCode;
+use tensorhold_tensor::{ByteSource, Error, ErrorKind, Options, Region, Result, merged_runs};
+use tokio::sync::Semaphore;
+
+use super::cache::Cache;
+use super::site::{Site, status_of};
+use crate::network::{ATTEMPTS, wait};
+use crate::{Remote, fault};
+
+/// The first request asks for this much, which holds most headers.
+const HEAD: u64 = 64 << 10;
+/// The most that one request asks for.
+const PART: usize = 4 << 20;
+const MOST_REQUESTS: usize = 64;
+const MERGE_GAP: u64 = 1 << 10;
+
+/// What the objects of one model share.
+pub(super) struct Session {
+    pub site: Arc<Site>,
+    remote: Remote,
+    options: Options,
+    cache: Cache,
+    requests: Semaphore,
+    objects: AtomicU64,
+}
+
+impl Session {
+    pub fn new(site: Arc<Site>, remote: &Remote, options: &Options) -> Self {
+        Self {
+            site,
+            remote: remote.clone(),
+            options: options.clone(),
+            cache: Cache::default(),
+            requests: Semaphore::new(MOST_REQUESTS),
+            objects: AtomicU64::new(0),
+        }
+    }
+}
+
+/// One request tells the size and the version, and brings the start. A signed link allows no `HEAD`.
+pub(super) fn open(session: &Arc<Session>, key: &str, name: &str) -> Result<Region> {
+    let (store, path) = session.site.locate(key)?;
+    wait(async {
+        let first = match store.get_opts(&path, GetOptions::new().with_range(Some(0..HEAD))).await {
+            Ok(first) if can_be_told_apart(&first.meta) => first,
+            // An empty object has no range to give.
+            Err(error) if !ignores_ranges(&error) && !is_past_the_end(&error) => {
+                return Err(session.site.fault(error));
+            }
+            _ => return download(session, &*store, &path, name).await,
+        };
+        let id = session.objects.fetch_add(1, Ordering::Relaxed);
+        let object = Object { session: session.clone(), id, store, path, meta: first.meta.clone() };
+        let mut head = vec![0; HEAD.min(object.size()) as usize];
+        object.fetch_part(0, &mut head, Some(first)).await?;
+        session.cache.start_with(id, head.into());
+        Ok(Region::new(name, object))
+    })
+}
+
+/// Whether a later version of the object would show as such. A time counts only whole seconds.
+fn can_be_told_apart(meta: &ObjectMeta) -> bool {
+    let age = SystemTime::from(meta.last_modified).elapsed();
+    let is_settled = meta.last_modified.timestamp() != 0 && age.is_ok_and(|age| age.as_secs() > 1);
+    meta.e_tag.is_some() || is_settled
+}
+
+fn ignores_ranges(error: &object_store::Error) -> bool {
+    matches!(error, object_store::Error::NotSupported { .. })
+}
+
+fn is_past_the_end(error: &object_store::Error) -> bool {
+    status_of(error) == Some(StatusCode::RANGE_NOT_SATISFIABLE)
+}
+
+/// Fetches the object in one request, into a file that has no name.
+async fn download(
+    session: &Session,
+    store: &dyn ObjectStore,
+    path: &Path,
+    name: &str,
+) -> Result<Region> {
+    let mut file = tempfile::tempfile()?;
+    let mut attempt = 1;
+    loop {
+        let reply = store.get_opts(path, GetOptions::new()).await;
+        let reply = reply.map_err(|error| session.site.fault(error))?;
+        let (total, mut done) = (reply.meta.size, 0);
+        let broke = receive(&session.site, reply, total, |bytes| {
+            done += bytes.len() as u64;
+            session.remote.report(name, done, total);
+            Ok(file.write_all(bytes)?)
+        });
+        match broke.await? {
+            None => return Region::from_file(name, file, &session.options),
+            Some(cause) if attempt == ATTEMPTS => return Err(cause),
+            Some(_) => attempt += 1,
+        }
+        file.set_len(0)?;
+        file.rewind()?;
+    }
+}
+
+/// Hands a body of `len` bytes to `take`. If it breaks off, the result is the cause.
+async fn receive(
+    site: &Site,
+    reply: GetResult,
+    len: u64,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<Option<Error>> {
+    let (mut body, mut done) = (reply.into_stream(), 0);
+    while let Some(bytes) = body.next().await {
+        let bytes = match bytes {
+            Ok(bytes) => bytes,
+            Err(error) => return Ok(Some(site.fault(error))),
+        };
+        done += bytes.len() as u64;
+        if done > len {
+            return Err(fault::wrong_length(done, len));
+        }
+        take(&bytes)?;
+    }
+    Ok((done < len).then(|| fault::wrong_length(done, len)))
+}
+
+struct Object {
+    session: Arc<Session>,
+    id: u64,
+    store: Arc<dyn ObjectStore>,
+    path: Path,
+    /// As the first reply had it. Every other must agree.
+    meta: ObjectMeta,
+}
+
+impl Object {
+    async fn fetch(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+        let parts = out.chunks_mut(PART).zip((offset..).step_by(PART));
+        concurrently(parts.map(|(part, offset)| self.fetch_part(offset, part, None))).await
+    }
+
+    /// Goes on from where a reply breaks off. `reply` is one that has come already.
+    async fn fetch_part(
+        &self,
+        offset: u64,
+        out: &mut [u8],
+        mut reply: Option<GetResult>,
+    ) -> Result<()> {
+        let _turn = self.session.requests.acquire().await;
+        let (end, mut rest, mut attempt) = (offset + out.len() as u64, out, 1);
+        loop {
+            let len = rest.len() as u64;
+            let reply = match reply.take() {
+                Some(reply) => reply,
+                None => self.request(end - len, end).await?,
+            };
+            match receive(&self.session.site, reply, len, |bytes| Ok(rest.write_all(bytes)?))
+                .await?
+            {
+                Some(cause) if !rest.is_empty() && attempt == ATTEMPTS => return Err(cause),
+                Some(_) if !rest.is_empty() => attempt += 1,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// The versions are compared here, since many servers ignore `If-Match` or have weak tags.
+    async fn request(&self, start: u64, end: u64) -> Result<GetResult> {
+        let version = |meta: &ObjectMeta| match &meta.e_tag {
+            Some(tag) => (meta.size, Ok(tag.clone())),
+            None => (meta.size, Err(meta.last_modified)),
+        };
+        let options = GetOptions::new().with_range(Some(start..end));
+        match self.store.get_opts(&self.path, options).await {
+            Ok(reply) if version(&reply.meta) == version(&self.meta) => Ok(reply),
+            Err(error) if !is_past_the_end(&error) => Err(self.session.site.fault(error)),
+            _ => Err(ErrorKind::Changed.into()),
+        }
+    }
+}
+
+async fn concurrently(jobs: impl Iterator<Item: Future<Output = Result<()>>>) -> Result<()> {
+    stream::iter(jobs).buffer_unordered(MOST_REQUESTS).try_collect().await
+}
+
+impl ByteSource for Object {
+    fn size(&self) -> u64 {
+        self.meta.size
+    }
+
+    fn read_at(&self, offset: u64, mut out: &mut [u8]) -> Result<()> {
+        let end = offset + out.len() as u64;
+        let fetch = |offset, out: &mut [u8]| wait(self.fetch(offset, out));
+        while !out.is_empty() {
+            let start = end - out.len() as u64;
+            let Some(segment) = self.session.cache.segment(self.id, self.size(), start..end) else {
+                return fetch(start, out);
+            };
+            // A slice takes as much as fits.
+            let _ = out.write(&segment.bytes(fetch)?[(start - segment.range.start) as usize..])?;
+        }
+        Ok(())
+    }
+
+    fn read_runs(&self, starts: &[u64], run_len: usize, out: &mut [u8]) -> Result<()> {
+        let gap = self.session.remote.merge_gap.unwrap_or(MERGE_GAP);
+        let groups = merged_runs(starts, run_len, gap, out);
+        wait(concurrently(groups.map(|mut runs| async move {
+            let mut window = Vec::new();
+            self.fetch(runs.start(), runs.buffer(&mut window)).await?;
+            runs.scatter(&window);
+            Ok(())
+        })))
+    }
+}

@@ -1,0 +1,228 @@
+//! Reading by ranges, from servers that work and from servers that do not.
+
+use std::fs;
+
+use tensorhold::{ErrorKind, Model, open};
+
+use super::server::{Reply, Request, Server};
+use super::{SECRET, SIDE, assert_refused, counted, counting, matrix_of, pointing_to};
+use crate::support::{Desk, names};
+
+/// Serves the counting matrix, with each right reply passed through `spoil`.
+fn serving(spoil: impl Fn(&Request, Reply) -> Reply + Send + Sync + 'static) -> Server {
+    let file = counting(0);
+    Server::start(move |request| spoil(request, Reply::file(request, &file)))
+}
+
+fn open_signed(server: &Server) -> tensorhold::Result<Model> {
+    open(format!("{}/m/model.safetensors?signature={SECRET}", server.url))
+}
+
+#[test]
+fn every_format_reads_as_it_does_from_disk() {
+    let crates = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    let server =
+        Server::start(move |request| match fs::read(format!("{crates}{}", request.path())) {
+            Ok(content) => Reply::file(request, &content),
+            Err(_) => Reply::new(404, ""),
+        });
+    for (format, name) in [
+        ("gguf", "split-00001-of-00003.gguf"),
+        ("nemo", "speech.nemo"),
+        ("nemo", "nemo2.nemo"),
+        ("numpy", "deflated.npz"),
+        ("pytorch", "views.pt"),
+        ("pytorch", "legacy.pth"),
+        ("pytorch", "sharded/pytorch_model.bin.index.json"),
+        ("tensorflow", "frozen.pb"),
+        ("tensorflow", "sliced/model.ckpt"),
+    ] {
+        let path = format!("{format}/tests/fixtures/{name}");
+        let [near, far] = [crates, &server.url].map(|top| open(format!("{top}/{path}")).unwrap());
+        assert!(near.tensors().len() > 0 && names(&near) == names(&far), "{name}");
+        for (key, tensor) in near.tensors() {
+            assert_eq!(
+                tensor.to_bytes().ok(),
+                far.tensor(key).unwrap().to_bytes().ok(),
+                "{name}: {key}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_listing_and_a_slice_along_either_axis_fetch_about_what_they_need() {
+    let server = serving(|_, reply| reply);
+    let matrix = open_signed(&server).unwrap().tensor("matrix").unwrap().clone();
+    assert_eq!((server.requests().len(), server.bytes_sent()), (1, 64 << 10));
+
+    for axis in [0, 1] {
+        let before = server.bytes_sent();
+        let share = matrix.narrow(axis, 512..768).unwrap().to_f32().unwrap();
+        let mut expected = counted(0);
+        expected.retain(|&at| (512..768).contains(&[at as usize / SIDE, at as usize % SIDE][axis]));
+        assert!(share == expected);
+        assert!(server.bytes_sent() - before <= share.len() * 4 * 11 / 10, "axis {axis}");
+    }
+}
+
+#[test]
+fn a_passing_fault_is_retried() {
+    let faults: [fn(Reply) -> Reply; 4] = [
+        |_| Reply::new(429, "").with("Retry-After", 0),
+        |_| Reply::new(503, ""),
+        Reply::dropped,
+        Reply::short,
+    ];
+    for (fault, at) in faults.into_iter().flat_map(|fault| [(fault, 0), (fault, 1)]) {
+        let server =
+            serving(move |request, reply| if request.number == at { fault(reply) } else { reply });
+        assert!(matrix_of(open_signed(&server)).unwrap() == counted(0));
+    }
+}
+
+#[test]
+fn a_refusal_names_its_cause_at_once() {
+    for (status, cause) in [(404, "not found"), (403, "403 Forbidden"), (401, "401 Unauthorized")] {
+        let server = Server::start(move |request| Reply::new(status, &*request.target));
+        assert_refused(open_signed(&server), &["/m/model.safetensors", cause]);
+        assert_eq!(server.requests().len(), 1);
+    }
+}
+
+#[test]
+fn a_lasting_rate_limit_ends_the_retries() {
+    let server = Server::start(|request| Reply::new(429, &*request.target));
+    assert_refused(open_signed(&server), &["rate limit", "429"]);
+    assert_eq!(server.requests().len(), 7);
+}
+
+#[test]
+fn connections_that_always_drop_end_in_a_message() {
+    let server = serving(|_, reply| reply.dropped().dropped().dropped());
+    assert_refused(matrix_of(open_signed(&server)), &["model.safetensors", "transfer"]);
+}
+
+#[test]
+fn replies_that_are_always_short_end_in_a_message() {
+    let server = serving(|_, reply| reply.short());
+    assert_refused(matrix_of(open_signed(&server)), &["bytes in place of"]);
+}
+
+#[test]
+fn a_file_is_fetched_whole_if_its_server_has_no_ranges_or_no_versions() {
+    let file = counting(0);
+    let no_ranges = Server::start(move |_| Reply::new(200, &*file));
+    let no_versions = serving(|_, reply| reply.without("ETag").without("Last-Modified"));
+    for server in [no_ranges, no_versions] {
+        assert!(matrix_of(open_signed(&server)).unwrap() == counted(0));
+        assert_eq!(server.requests().len(), 2);
+    }
+}
+
+#[test]
+fn an_object_that_changes_is_never_mixed() {
+    for (has_tag, breaks_off) in [(true, false), (false, false), (true, true)] {
+        let versions = [counting(0), counting(1)];
+        let server = Server::start(move |request| {
+            let is_new = request.number > usize::from(breaks_off);
+            let reply = Reply::file(request, &versions[usize::from(is_new)]);
+            match (has_tag, is_new) {
+                (true, false) if request.number == 1 => reply.dropped(),
+                (true, _) => reply,
+                (false, false) => reply.without("ETag"),
+                (false, true) => {
+                    reply.without("ETag").with("Last-Modified", "Tue, 02 Jan 2024 00:00:00 GMT")
+                }
+            }
+        });
+        let error = matrix_of(open_signed(&server)).map(drop).unwrap_err();
+        assert!(matches!(error.kind(), ErrorKind::Changed), "{error}");
+    }
+}
+
+#[test]
+fn secrets_reach_neither_another_host_nor_any_output() {
+    let elsewhere = serving(|_, reply| reply);
+    let moved = format!("{}/blob", elsewhere.url);
+    let server = Server::start(move |_| Reply::new(302, "").with("Location", &moved));
+    let address = format!(
+        "{}/m.safetensors?s={SECRET}",
+        server.url.replace("//", &format!("//me:{SECRET}@"))
+    );
+
+    let desk = Desk::new();
+    let commands = [
+        "inspect @",
+        "inspect --json @",
+        "check --json @",
+        "diff @ @",
+        "stats @",
+        "convert @ out/",
+    ];
+    for command in commands.into_iter().chain([
+        "graph @ -o out/m.svg",
+        "extract @ absent -o x.npy",
+        "shapes @",
+    ]) {
+        let run = desk.run(&command.replace('@', &address));
+        assert!(
+            !(run.stderr + &String::from_utf8_lossy(&run.stdout)).contains(SECRET),
+            "{command}"
+        );
+    }
+    assert_eq!(desk.list("out"), ["m.svg", "model.safetensors"]);
+    for name in desk.list("out") {
+        assert!(!String::from_utf8_lossy(&desk.read(&format!("out/{name}"))).contains(SECRET));
+    }
+    assert!(server.requests().iter().all(|it| it.header("Authorization").is_some()));
+    for request in elsewhere.requests() {
+        assert!(
+            request.header("Authorization").is_none() && !format!("{request:?}").contains(SECRET)
+        );
+    }
+}
+
+#[test]
+fn a_signed_model_is_not_taken_for_a_bare_array() {
+    let (desk, server) = (Desk::new(), serving(|_, reply| reply));
+    let shown = desk.ok(&format!("stats {}/m.safetensors?s=1 --dtype u8", server.url));
+    assert!(shown.contains("matrix"), "{shown}");
+}
+
+#[test]
+fn a_file_cannot_point_out_of_its_folder() {
+    for location in
+        ["../w", "a/../../w", "/w", ".\t./w", "%2e%2e/w", "..\\w", "//localhost/w", "w?x", "#"]
+    {
+        let model = pointing_to(location);
+        let server = Server::start(move |request| match request.path() {
+            "/m/model.onnx" => Reply::file(request, &model),
+            _ => Reply::new(404, ""),
+        });
+        let read =
+            open(format!("{}/m/model.onnx", server.url)).and_then(|it| it.tensor("w")?.to_f32());
+        assert!(read.is_err(), "{location}");
+        for request in server.requests() {
+            let name = request.target.strip_prefix("/m/").expect(location);
+            assert!(
+                !name.starts_with("..") && !name.starts_with("%2e") && !name.contains('?'),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_caller_may_be_inside_a_tokio_runtime() {
+    use tokio::runtime::Builder;
+    let server = serving(|_, reply| reply);
+    for mut builder in [Builder::new_current_thread(), Builder::new_multi_thread()] {
+        let (runtime, address) =
+            (builder.build().unwrap(), format!("{}/m.safetensors", server.url));
+        let task = runtime
+            .spawn(async move { open(address)?.tensor("matrix")?.narrow(1, 0..1)?.to_f32() });
+        let column = runtime.block_on(task).unwrap().unwrap();
+        assert!(column.into_iter().eq(counted(0).into_iter().step_by(SIDE)));
+    }
+}
