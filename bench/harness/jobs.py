@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from harness.inputs import WORK, Input
+from harness.inputs import WORK
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 # Jobs write their output in here. It is emptied before each run, outside the time.
@@ -23,8 +23,8 @@ WARM_UP_SECONDS = 1.5
 @dataclass(frozen=True)
 class Measured:
     milliseconds: list[float]
-    # Peak heap for Rust; for Python, how far the job raised the peak of resident memory.
-    peak_bytes: int | None
+    # The most heap that a job of the driver held.
+    peak_bytes: int | None = None
 
 
 class Job(Hashable, Protocol):
@@ -72,7 +72,7 @@ class Rust:
     def build(self) -> None:
         cargo_build(REPOSITORY / "bench/driver/Cargo.toml", "--target-dir", str(WORK / "target"))
 
-    def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
+    def measure(self, path: Path | str, runs: int, rest_seconds: int) -> Measured:
         return report_of(WORK / "target/release/driver", self.job, path, OUT, runs, rest_seconds)
 
 
@@ -103,18 +103,4 @@ class Command:
     def measure(self, path: Path, runs: int, rest_seconds: int) -> Measured:
         command = [self.program, *(word.format(path=path, out=OUT) for word in self.arguments.split())]
         run = functools.partial(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)
-        return Measured(timed(run, runs, rest_seconds), None)
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    input: Input
-    ours: Job
-    peer_name: str = ""
-    peer: Job | None = None
-    # How many times faster than the peer we mean to be.
-    goal: float | None = None
-    # Whether each run is a fresh process, after the machine has rested.
-    rested: bool = False
-    runs: int = 7
+        return Measured(timed(run, runs, rest_seconds))

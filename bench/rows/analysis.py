@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.inputs import GPT2, Input, made
-from harness.jobs import Command, Python, Row, Rust
+from harness.jobs import Command, Job, Python, Rust
+from harness.row import Row, Task
 
 
 def matrix(dtype: str, rows: int = 16384, columns: int = 4096, count: int = 1) -> Input:
@@ -69,30 +70,27 @@ def torch_allclose(path: Path) -> Callable[[], object]:
     return compare
 
 
-STATS, SUMS, ALLCLOSE = Rust("stats"), Rust("column_sums"), Python(torch_allclose)
-DIFF = Command("diff {path} {path.parent}/other --atol 1e-4 --rtol 1e-3")
+STATS = Task(Rust("stats"), Command("stats {path} --json"), 128)
+SUMS = Task(Rust("column_sums"), Command("stats {path} --column-sums m0 --json"), 128)
+DIFF = Task(Rust("diff"), Command("diff {path} {path.parent}/other --atol 1e-4 --rtol 1e-3"), 128)
+CHECK = Task(Rust("check"), Command("check {path}"), 128)
+TORCH: dict[str, Job] = {"torch": Python(torch_stats)}
+ADDERS: dict[str, Job] = {"NumPy": Python(numpy_sums), "torch": Python(torch_sums)}
+ALLCLOSE: dict[str, Job] = {"torch": Python(torch_allclose)}
 F32, F16, I8 = matrix("f4"), matrix("f2"), matrix("i1")
 TALL, TINY = matrix("f4", 1 << 24, 3), matrix("f4", 8, 8, 20_000)
 SAME, CHANGED = gpt2_pair("gpt2-same", False), gpt2_pair("gpt2-changed", True)
 
 ROWS = [
-    Row("statistics, 16384 x 4096 f32", F32, STATS, "torch", Python(torch_stats), 2.5),
-    Row("statistics, 16384 x 4096 f16", F16, STATS, "torch", Python(torch_stats), 10),
-    Row("statistics, 16384 x 4096 i8", I8, STATS, "torch", Python(torch_stats), 15),
-    Row(
-        "statistics, 16384 x 4096 f32, command",
-        F32,
-        Command("stats {path} --json"),
-        "torch",
-        Python(torch_stats),
-    ),
-    Row("statistics, 20,000 tensors of 8 x 8", TINY, STATS, "torch", Python(torch_stats), 2),
-    Row("column sums, 16384 x 4096 f32", F32, SUMS, "NumPy", Python(numpy_sums), 1),
-    Row("column sums, 16384 x 4096 f16", F16, SUMS, "torch", Python(torch_sums), 2),
-    Row("column sums, 16384 x 4096 i8", I8, SUMS, "NumPy", Python(numpy_sums), 2),
-    Row("column sums, 16,777,216 x 3 f32", TALL, SUMS, "torch", Python(torch_sums), 2),
-    Row("diff two equal GPT-2 files, command", SAME, DIFF, "torch", ALLCLOSE, 5, runs=3),
-    Row("diff two close GPT-2 files", CHANGED, Rust("diff"), "torch", ALLCLOSE, 5, runs=3),
-    Row("diff two close GPT-2 files, command", CHANGED, DIFF, "torch", ALLCLOSE, 5, runs=3),
-    Row("check GPT-2", GPT2, Rust("check")),
+    Row("statistics, 16384 x 4096 f32", F32, STATS, TORCH, 2.5),
+    Row("statistics, the same as f16", F16, STATS, TORCH, 10),
+    Row("statistics, the same as i8", I8, STATS, TORCH, 15),
+    Row("statistics, 20,000 tensors of 8 x 8", TINY, STATS, TORCH, 2),
+    Row("column sums, 16384 x 4096 f32", F32, SUMS, ADDERS, 1),
+    Row("column sums, the same as f16", F16, SUMS, ADDERS, 2),
+    Row("column sums, the same as i8", I8, SUMS, ADDERS, 2),
+    Row("column sums, 16,777,216 x 3 f32", TALL, SUMS, ADDERS, 2),
+    Row("diff two equal GPT-2 files", SAME, DIFF, ALLCLOSE, 5, 5, runs=3),
+    Row("diff two close GPT-2 files", CHANGED, DIFF, ALLCLOSE, 5, 5, runs=3),
+    Row("check GPT-2", GPT2, CHECK),
 ]

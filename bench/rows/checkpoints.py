@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.inputs import GPT2, Input, made
-from harness.jobs import OUT, Command, Python, Row, Rust
+from harness.jobs import OUT, Job, Python, Rust
+from harness.row import CONVERT, LIST, TO_F32, Row
 
 WEIGHTS = "./model_weights.ckpt"
 
@@ -100,35 +101,22 @@ def convert(path: Path) -> Callable[[], object]:
     return lambda: save_file(state(), OUT / "out.safetensors")
 
 
-LIST, TO_F32, CONVERT = Rust("list"), Rust("to_f32"), Rust("convert")
-COMMAND = Command("convert {path} {out}/out.safetensors")
-UNPACK, CANDLE = "tarfile + torch", Rust("candle_list_pt")
+CANDLE: dict[str, Job] = {"candle": Rust("candle_list_pt")}
+TORCH: dict[str, Job] = {"torch": Python(to_f32)}
+UNPACK: dict[str, Job] = {"tarfile + torch": Python(to_f32)}
+REARRANGE: dict[str, Job] = {"torch's `.contiguous()` alone": Python(contiguous)}
 
 ROWS = [
-    Row("list GPT-2 .pt", gpt2_pt, LIST, "candle", CANDLE, 2, runs=51),
-    Row("list GPT-2 .nemo", gpt2_nemo, LIST, UNPACK, Python(to_f32), 100),
-    Row("list GPT-2 .nemo, command", gpt2_nemo, Command("inspect {path}"), UNPACK, Python(to_f32), 100),
-    Row("list GPT-2 gzipped .nemo", gpt2_gzip, LIST, UNPACK, Python(to_f32), runs=3),
-    Row("list a .pt of 10,000 tensors", many(10_000), LIST, "candle", CANDLE, 2),
-    Row("list a .pt of 100,000 tensors", many(100_000), LIST, "candle", CANDLE, 2, runs=3),
-    Row("GPT-2 .pt to f32", gpt2_pt, TO_F32, "torch", Python(to_f32), 3),
-    Row("GPT-2 .pt to f32, rested", gpt2_pt, TO_F32, "torch", Python(to_f32), 1.5, rested=True),
-    Row("GPT-2 .nemo to f32", gpt2_nemo, TO_F32, UNPACK, Python(to_f32), 6),
-    Row("GPT-2 gzipped .nemo to f32", gpt2_gzip, TO_F32, UNPACK, Python(to_f32), 2, runs=3),
-    Row("transposed .pt to f32", transposed, TO_F32, "torch", Python(to_f32), 2),
-    Row("transposed .pt to f32", transposed, TO_F32, "torch's .contiguous() alone", Python(contiguous), 2),
-    Row("channels-last .pt to f32", channels_last, TO_F32, "torch", Python(to_f32), 2),
-    Row(
-        "channels-last .pt to f32",
-        channels_last,
-        TO_F32,
-        "torch's .contiguous() alone",
-        Python(contiguous),
-        2,
-    ),
-    Row("convert GPT-2 .pt", gpt2_pt, CONVERT, "torch", Python(convert), 2),
-    Row("convert GPT-2 .pt, command", gpt2_pt, COMMAND, "torch", Python(convert), 2),
-    Row("convert GPT-2 .nemo", gpt2_nemo, CONVERT, UNPACK, Python(convert), 5),
-    Row("convert GPT-2 .nemo, command", gpt2_nemo, COMMAND, UNPACK, Python(convert), 5),
-    Row("convert GPT-2 gzipped .nemo", gpt2_gzip, CONVERT, UNPACK, Python(convert), runs=3),
+    Row("list GPT-2 .pt", gpt2_pt, LIST, CANDLE, 2, rested=True, runs=51),
+    Row("list GPT-2 .nemo", gpt2_nemo, LIST, UNPACK, 100, rested=True),
+    Row("list a .pt of 10,000 tensors", many(10_000), LIST, CANDLE, 2),
+    Row("list a .pt of 100,000 tensors", many(100_000), LIST, CANDLE, 2, runs=3),
+    Row("GPT-2 .pt to f32", gpt2_pt, TO_F32, TORCH, 3, rested=True),
+    Row("GPT-2 .nemo to f32", gpt2_nemo, TO_F32, UNPACK, 6, rested=True),
+    Row("GPT-2 gzipped .nemo to f32", gpt2_gzip, TO_F32, UNPACK, 2, rested=True, runs=3),
+    Row("transposed .pt to f32", transposed, TO_F32, REARRANGE, 2),
+    Row("channels-last .pt to f32", channels_last, TO_F32, REARRANGE, 2),
+    Row("convert GPT-2 .pt", gpt2_pt, CONVERT, {"torch": Python(convert)}, 2, 2, rested=True),
+    Row("convert GPT-2 .nemo", gpt2_nemo, CONVERT, {"tarfile + torch": Python(convert)}, 5, 5, rested=True),
+    Row("convert GPT-2 gzipped .nemo", gpt2_gzip, CONVERT, {"tarfile + torch": Python(convert)}, runs=1),
 ]

@@ -1,11 +1,12 @@
-"""ONNX models, beside Python's onnx."""
+"""ONNX models, beside Python's onnx and tract."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from harness.inputs import KOKORO, MINILM_ONNX, PIPER, SMOLLM2, Input, made
-from harness.jobs import OUT, Command, Python, Row, Rust
+from harness.jobs import OUT, Job, Python, Rust
+from harness.row import CONVERT, LIST, TO_F32, Row, Task
 
 
 def save(path: Path, tensors: list[Any], nodes: list[Any]) -> None:
@@ -37,30 +38,6 @@ def minilm_typed(path: Path) -> None:
         else:
             tensor.float_data.extend(values.tolist())
     onnx.save(model, path)
-
-
-@made("external-5gib.onnx")
-def external(path: Path) -> None:
-    import numpy
-    from onnx import TensorProto
-
-    block, tensors = numpy.random.default_rng(0).random(1 << 26, numpy.float32), []
-    with path.with_suffix(".data").open("wb") as data:
-        for index in range(20):
-            tensor = TensorProto(name=f"w{index}", data_type=1, dims=[8192, 8192], data_location=1)
-            tensor.external_data.add(key="location", value=Path(data.name).name)
-            tensor.external_data.add(key="offset", value=str(data.tell()))
-            tensors.append(tensor)
-            block.tofile(data)
-    save(path, tensors, [])
-
-
-@made("small-tensors.onnx")
-def small_tensors(path: Path) -> None:
-    import numpy
-    from onnx.numpy_helper import from_array
-
-    save(path, [from_array(numpy.full(64, n, "f4"), f"layers.{n}.bias") for n in range(100_000)], [])
 
 
 def chain(count: int) -> Input:
@@ -113,26 +90,22 @@ def convert(path: Path) -> Callable[[], object]:
     return lambda: save_file(arrays(path), OUT / "out.safetensors")
 
 
-CONVERT = Command("convert {path} {out}/out.safetensors")
+GRAPH = Task(Rust("graph"))
+LISTERS: dict[str, Job] = {"onnx": Python(listing), "tract": Rust("tract_list")}
+DECODERS: dict[str, Job] = {"onnx": Python(load), "tract": Rust("tract_list")}
+LOADERS: dict[str, Job] = {"onnx": Python(to_f32), "tract": Rust("tract_to_f32")}
+ONNX: dict[str, Job] = {"onnx": Python(to_f32)}
+CONVERTER: dict[str, Job] = {"onnx": Python(convert)}
 
 ROWS = [
-    Row("list Kokoro", KOKORO, Rust("list"), "onnx", Python(listing), 100),
-    Row("list Kokoro, command", KOKORO, Command("inspect {path}"), "onnx", Python(listing)),
-    Row("list MiniLM in typed fields", minilm_typed, Rust("list"), "onnx", Python(listing), 100),
-    Row("list 100,000 small initializers", small_tensors, Rust("list"), "onnx", Python(listing), 2),
-    Row("list 5 GiB of external data", external, Rust("list")),
-    Row("decode 100,000 nodes", chain(100_000), Rust("graph"), "onnx", Python(load), 2),
-    Row("decode 1,000,000 nodes", chain(1_000_000), Rust("graph"), "onnx", Python(load), 2),
-    Row("Kokoro to f32", KOKORO, Rust("to_f32"), "onnx", Python(to_f32), 10),
-    Row("Kokoro to f32, OnnxReader", KOKORO, Rust("onnx_reader"), "onnx", Python(to_f32), 10),
-    Row("Kokoro to f32, rested", KOKORO, Rust("to_f32"), "onnx", Python(to_f32), 1.5, rested=True),
-    Row("SmolLM2 f16 ONNX to f32", smollm2_f16, Rust("to_f32"), "onnx", Python(to_f32), 10),
-    Row("SmolLM2 f16 ONNX to f32, rested", smollm2_f16, Rust("to_f32"), "onnx", Python(to_f32), 1.5, True),
-    Row("Piper to f32", PIPER, Rust("to_f32"), "onnx", Python(to_f32), 2),
-    Row("MiniLM in typed fields to f32", minilm_typed, Rust("to_f32"), "onnx", Python(to_f32), 2),
-    Row("100,000 small initializers to f32", small_tensors, Rust("to_f32"), "onnx", Python(to_f32), 2),
-    Row("convert Kokoro", KOKORO, Rust("convert"), "onnx", Python(convert), 6),
-    Row("convert Kokoro, command", KOKORO, CONVERT, "onnx", Python(convert), 6),
-    Row("convert Kokoro, command, rested", KOKORO, CONVERT, "onnx", Python(convert), 1.5, rested=True),
-    Row("convert 5 GiB of external data", external, Rust("convert"), runs=1),
+    Row("list Kokoro", KOKORO, LIST, LISTERS, 100, rested=True),
+    Row("list MiniLM in typed fields", minilm_typed, LIST, LISTERS, 100, rested=True),
+    Row("decode 100,000 nodes", chain(100_000), GRAPH, DECODERS, 2, rested=True),
+    Row("decode 1,000,000 nodes", chain(1_000_000), GRAPH, DECODERS, 2, runs=3),
+    Row("Kokoro to f32", KOKORO, TO_F32, LOADERS, 10, rested=True),
+    Row("Kokoro to f32, by `OnnxReader`", KOKORO, Task(Rust("onnx_reader")), LOADERS, 10),
+    Row("SmolLM2 f16 to f32", smollm2_f16, TO_F32, LOADERS, 10, rested=True),
+    Row("Piper to f32", PIPER, TO_F32, LOADERS, 2),
+    Row("MiniLM in typed fields to f32", minilm_typed, TO_F32, ONNX, 2),
+    Row("convert Kokoro", KOKORO, CONVERT, CONVERTER, 6, 6, rested=True),
 ]

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.inputs import GPT2, SMOLLM2, Input, made
-from harness.jobs import OUT, Command, Python, Row, Rust
+from harness.jobs import OUT, Command, Job, Python, Rust
+from harness.row import LIST, TO_F32, Row, Task
 
 
 def gpt2_arrays() -> dict[str, Any]:
@@ -77,20 +78,23 @@ def numpy_load(path: Path) -> Callable[[], object]:
     return lambda: dict(numpy.load(path))
 
 
-LIST, TO_F32, CANDLE_TO_F32 = Rust("list"), Rust("to_f32"), Rust("candle_gguf_to_f32")
-TO_F16 = Command("convert {path} {out}/out.safetensors --dtype f16")
+TO_F16 = Task(None, Command("convert {path} {out}/out.safetensors --dtype f16"))
+SAFETENSORS: dict[str, Job] = {"safetensors": Rust("safetensors_list")}
+TORCH: dict[str, Job] = {"torch": Python(torch_to_f32)}
+CANDLE: dict[str, Job] = {"candle": Rust("candle_gguf_to_f32")}
+NUMPY: dict[str, Job] = {"NumPy": Python(numpy_load)}
+Q8_0 = gpt2_gguf("Q8_0")
 
 ROWS = [
-    Row("list GPT-2 safetensors", GPT2, LIST, "safetensors", Rust("safetensors_list"), 1, runs=101),
-    Row("list GPT-2 Q8_0 GGUF", gpt2_gguf("Q8_0"), LIST, "candle", Rust("candle_list_gguf"), 2, runs=101),
-    Row("GPT-2 safetensors to f32", GPT2, TO_F32, "torch", Python(torch_to_f32), 3),
-    Row("SmolLM2 bf16 to f32", SMOLLM2, TO_F32, "torch", Python(torch_to_f32), 3),
-    Row("SmolLM2 bf16 to f32, rested", SMOLLM2, TO_F32, "torch", Python(torch_to_f32), 1.5, rested=True),
+    Row("list GPT-2 safetensors", GPT2, LIST, SAFETENSORS, 1, rested=True, runs=101),
+    Row("list GPT-2 Q8_0 GGUF", Q8_0, LIST, {"candle": Rust("candle_list_gguf")}, 2, rested=True, runs=101),
+    Row("GPT-2 safetensors to f32", GPT2, TO_F32, TORCH, 3, rested=True),
+    Row("SmolLM2 bf16 safetensors to f32", SMOLLM2, TO_F32, TORCH, 3, rested=True),
     *(
-        Row(f"GPT-2 {kind} to f32", gpt2_gguf(kind), TO_F32, "candle", CANDLE_TO_F32, goal, runs=5)
+        Row(f"GPT-2 {kind} to f32", gpt2_gguf(kind), TO_F32, CANDLE, goal, rested=goal == 8, runs=5)
         for kind, goal in [("Q8_0", 8), ("Q4_0", 8), ("Q4_K", 4), ("Q6_K", 4)]
     ),
-    Row("GPT-2 .npz to f32", gpt2_npz, TO_F32, "NumPy", Python(numpy_load), 2),
-    Row("GPT-2 deflated .npz to f32", gpt2_deflated_npz, TO_F32, "NumPy", Python(numpy_load), 2, runs=3),
-    Row("convert GPT-2 safetensors to f16, command", GPT2, TO_F16, "torch", Python(torch_to_f16_file), 2),
+    Row("GPT-2 .npz to f32", gpt2_npz, TO_F32, NUMPY, 2),
+    Row("GPT-2 deflated .npz to f32", gpt2_deflated_npz, TO_F32, NUMPY, 2, runs=3),
+    Row("convert GPT-2 safetensors to f16", GPT2, TO_F16, {"torch": Python(torch_to_f16_file)}, 2),
 ]

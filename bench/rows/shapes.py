@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.inputs import KOKORO, MINILM_ONNX, Input, made
-from harness.jobs import Command, Python, Row, Rust
+from harness.jobs import Command, Job, Python, Rust
+from harness.row import Row, Task
 
 
 def stripped(name: str, source: Input) -> Input:
@@ -65,15 +66,12 @@ def infer(path: Path) -> Callable[[], object]:
 
 
 MINILM, SPEECH = stripped("minilm", MINILM_ONNX), stripped("kokoro", KOKORO)
-LIBRARY, TABLE, JSON = Rust("shapes"), Command("shapes {path}"), Command("shapes --json {path}")
+SHAPES = Task(Rust("shapes"), Command("shapes {path}"))
+ONNX: dict[str, Job] = {"onnx": Python(infer)}
 
 ROWS = [
-    Row("shapes of MiniLM, weights stripped", MINILM, LIBRARY, "onnx", Python(infer), 2, runs=31),
-    Row("shapes of MiniLM, weights stripped, command", MINILM, JSON, "onnx", Python(infer), runs=31),
-    Row("shapes of Kokoro, weights stripped", SPEECH, LIBRARY, "onnx", Python(infer), 2, runs=31),
-    Row("shapes of Kokoro, weights stripped, command", SPEECH, JSON, "onnx", Python(infer), runs=31),
-    Row("shapes of 100,000 nodes", layers(100_000), LIBRARY, "onnx", Python(infer), 5),
-    Row("shapes of 100,000 nodes, command", layers(100_000), TABLE, "onnx", Python(infer), 5),
-    Row("shapes of 100,000 nodes, command with JSON", layers(100_000), JSON, "onnx", Python(infer), 5),
-    Row("shapes of 1,000,000 nodes, command with JSON", layers(1_000_000), JSON, runs=3),
+    Row("MiniLM, weights stripped", MINILM, SHAPES, ONNX, 2, rested=True, runs=31),
+    Row("Kokoro, weights stripped", SPEECH, SHAPES, ONNX, 2, rested=True, runs=31),
+    Row("100,000 nodes", layers(100_000), SHAPES, ONNX, 5, 5, rested=True),
+    Row("1,000,000 nodes", layers(1_000_000), SHAPES, runs=3),
 ]

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness.inputs import GPT2, MINILM, Input, made
-from harness.jobs import Command, Python, Row, Rust
+from harness.jobs import Job, Python
+from harness.row import CONVERT, TO_F32, Row
 
 
 def checkpoint(name: str, weights: Input) -> Input:
@@ -59,13 +60,11 @@ def frozen_to_f32(path: Path) -> Callable[[], object]:
 
 
 LARGE, SMALL = checkpoint("gpt2", GPT2), checkpoint("minilm", MINILM)
-TO_F32, READER = Rust("to_f32"), Python(checkpoint_to_f32)
-CONVERT = Command("convert {path} {out}/out.safetensors")
+READER: dict[str, Job] = {"TensorFlow": Python(checkpoint_to_f32)}
 
 ROWS = [
-    Row("GPT-2 TensorFlow checkpoint to f32", LARGE, TO_F32, "TensorFlow", READER, 2),
-    Row("GPT-2 TensorFlow checkpoint to f32, rested", LARGE, TO_F32, "TensorFlow", READER, 1.5, rested=True),
-    Row("MiniLM TensorFlow checkpoint to f32", SMALL, TO_F32, "TensorFlow", READER, 2),
-    Row("convert GPT-2 TensorFlow checkpoint, command", LARGE, CONVERT, "TensorFlow, reading only", READER),
-    Row("MiniLM TensorFlow frozen graph to f32", frozen, TO_F32, "TensorFlow", Python(frozen_to_f32), 2),
+    Row("GPT-2 checkpoint to f32", LARGE, TO_F32, READER, 2),
+    Row("MiniLM checkpoint to f32", SMALL, TO_F32, READER, 2),
+    Row("MiniLM frozen graph to f32", frozen, TO_F32, {"TensorFlow": Python(frozen_to_f32)}, 2),
+    Row("convert GPT-2 checkpoint", LARGE, CONVERT),
 ]

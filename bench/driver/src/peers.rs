@@ -5,6 +5,9 @@ use std::io::BufReader;
 
 use candle_core::Device;
 use candle_core::quantized::gguf_file::Content;
+use tract_onnx::data_resolver::MmapDataResolver;
+use tract_onnx::prelude::{DatumType, Framework};
+use tract_onnx::tensor::load_tensor;
 
 use crate::{Job, made};
 
@@ -19,6 +22,19 @@ pub const JOBS: &[(&str, Job)] = &[
         let read =
             |name: &String| content.tensor(&mut file, name, &Device::Cpu)?.dequantize(&Device::Cpu);
         made(content.tensor_infos.keys().map(read).collect::<Result<Vec<_>, _>>()?)
+    }),
+    ("tract_list", |path, _| made(tract_onnx::onnx().proto_model_for_path(path)?)),
+    ("tract_to_f32", |path, _| {
+        let graph = tract_onnx::onnx().proto_model_for_path(path)?.graph.unwrap_or_default();
+        let read = |proto| {
+            let tensor = load_tensor(&MmapDataResolver, proto, None)?;
+            match tensor.datum_type() {
+                DatumType::F32 => Ok(tensor),
+                _ => Ok(tensor.cast_to::<f32>()?.into_owned()),
+            }
+        };
+        let tensors: anyhow::Result<Vec<_>> = graph.initializer.iter().map(read).collect();
+        made((tensors?, graph))
     }),
     ("safetensors_list", |path, _| {
         // SAFETY: nothing changes the benchmark's inputs.
