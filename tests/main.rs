@@ -10,5 +10,7 @@ mod help;
 mod inspect;
 mod limits;
 #[cfg(feature = "remote")]
+mod manual;
+#[cfg(feature = "remote")]
 mod remote;
 mod support;

@@ -2,7 +2,7 @@
 
 mod clouds;
 mod hub;
-mod server;
+pub mod server;
 mod web;
 
 use tensorhold::Model;

@@ -56,11 +56,3 @@ pub use tensorhold_tensor::{
     Bytes, Class, DType, Element, Error, ErrorKind, Limits, Overflow, Progress, Region, Result,
     Tensor, bf16, f16, is_printable, load_all, printable,
 };
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
-#[cfg_attr(
-    all(feature = "candle", feature = "ndarray"),
-    doc = include_str!("../../../docs/library.md")
-)]
-struct Manual;

@@ -14,7 +14,7 @@ use crate::terminal::{self, counted};
 /// Read everything, and report every fault
 #[derive(clap::Args)]
 pub struct Check {
-    /// The model's file or folder
+    /// The model's file, folder or address (hf://, https://, s3://, gs://, az://)
     path: PathBuf,
     #[command(flatten)]
     selection: Selection,

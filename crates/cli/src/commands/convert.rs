@@ -14,7 +14,7 @@ use crate::terminal::{self, Table, counted, size};
 /// Write a model as safetensors, .npz, or a folder with its config and tokenizer
 #[derive(clap::Args)]
 pub struct Convert {
-    /// The model's file or folder
+    /// The model's file, folder or address (hf://, https://, s3://, gs://, az://)
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// OUT.safetensors, OUT.npz, or a folder OUT/

@@ -14,7 +14,7 @@ use crate::terminal;
 /// Preview one tensor or asset, or save it
 #[derive(clap::Args)]
 pub struct Extract {
-    /// The model's file or folder
+    /// The model's file, folder or address (hf://, https://, s3://, gs://, az://)
     path: PathBuf,
     /// A tensor's name, or an asset's name or config key
     name: String,

@@ -14,7 +14,7 @@ use crate::terminal;
 /// Draw a model's graph, or its tree of modules if it has none
 #[derive(clap::Args)]
 pub struct Graph {
-    /// The model's file or folder
+    /// The model's file, folder or address (hf://, https://, s3://, gs://, az://)
     path: PathBuf,
     /// The file to write: .svg for a browser, .dot for Graphviz, or .bgv for Ideal Graph Visualizer and Seafoam
     #[arg(short, long, value_name = "FILE")]

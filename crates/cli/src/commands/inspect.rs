@@ -15,7 +15,7 @@ use crate::terminal;
 /// Show what a model holds, on one screen
 #[derive(clap::Args)]
 pub struct Inspect {
-    /// The model's file or folder
+    /// The model's file, folder or address (hf://, https://, s3://, gs://, az://)
     path: PathBuf,
     /// Show every tensor, asset and metadata entry
     #[arg(long)]

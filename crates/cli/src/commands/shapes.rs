@@ -25,7 +25,7 @@ const RECENT_SHAPES: usize = 8;
 /// Infer the type and shape of every value in a graph
 #[derive(clap::Args)]
 pub struct Shapes {
-    /// The model's file or folder
+    /// The model's file, folder or address (hf://, https://, s3://, gs://, az://)
     path: PathBuf,
     /// Give a named dimension a size; may be repeated
     #[arg(long, value_name = "NAME=N", value_parser = named_size)]

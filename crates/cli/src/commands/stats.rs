@@ -19,7 +19,7 @@ const LONGEST_BAR: u64 = 50;
 /// Show the range, mean, spread, zeros, NaNs and infinities of each tensor
 #[derive(clap::Args)]
 pub struct Stats {
-    /// The model's file or folder
+    /// The model's file, folder or address (hf://, https://, s3://, gs://, az://)
     path: PathBuf,
     /// Show this tensor alone, with a histogram
     #[arg(long, value_name = "NAME", allow_hyphen_values = true, conflicts_with_all = ["only", "exclude", "column_sums"])]
