@@ -31,14 +31,23 @@ impl Hub {
         let storage = Server::start(move |it| spoil(it, Reply::file(it, &stored[&it.path()[1..]])));
         let (storage_url, top) = (storage.url.clone(), format!("/me/model/resolve/{COMMIT}/"));
         let api = Server::start(move |request| match request.path() {
-            "/api/models/me/model/revision/main" => {
+            "/api/models/me/endless/revision/main" | "/api/models/me/model/revision/main" => {
                 Reply::new(200, json!({"id": "me/model", "sha": COMMIT}).to_string())
             }
-            path if path.starts_with("/api/models/me/model/tree/") => {
-                let entries = files.iter().map(|(path, bytes)| {
-                    json!({"type": "file", "path": path, "size": bytes.len(), "oid": hash(bytes)})
+            // One file to a page. As a mirror does, it names another host for the next.
+            path if path.contains("/tree/") => {
+                let page = request.target.split_once("page=").map_or(0, |it| it.1.parse().unwrap());
+                let entries = files.iter().skip(page).take(1).map(|(path, bytes)| {
+                    let lfs = json!({"oid": hash(bytes), "size": bytes.len()});
+                    json!({"type": "file", "path": path, "size": bytes.len(), "oid": COMMIT, "lfs": lfs})
                 });
-                Reply::new(200, serde_json::Value::from_iter(entries).to_string())
+                let reply = Reply::new(200, serde_json::Value::from_iter(entries).to_string());
+                let next = if path.contains("endless") { 0 } else { page + 1 };
+                match next < files.len() {
+                    true => reply
+                        .with("Link", format!("<{storage_url}{path}?page={next}>; rel=\"next\"")),
+                    false => reply,
+                }
             }
             path if path.contains("/private") => Reply::new(401, format!("{request:?}")),
             path => match path.strip_prefix(&top).and_then(|path| files.get_key_value(path)) {
@@ -123,12 +132,61 @@ fn a_repository_gives_its_one_model_or_lists_its_several() {
     assert_refused(hub.open("hf://me/model", &[]), &["onnx/a.onnx, onnx/b.onnx"]);
     assert_refused(hub.open("hf://me/model/onnx", &[]), &["a.onnx", "b.onnx"]);
     assert!(hub.downloads().is_empty());
+    assert!(!hub.home.path("hub/models--me--model/refs").exists());
+}
+
+#[test]
+fn what_happens_to_be_cached_does_not_choose_the_model() {
+    let onnx = include_bytes!("../../models/digits.onnx");
+    let weights = counting(0);
+    let hub =
+        Hub::new(&[("README.md", b"?"), ("model.safetensors", &weights), ("onnx/a.onnx", onnx)]);
+    let offline = |address| hub.open(address, &["HF_HUB_OFFLINE"]);
+    hub.open("hf://me/model/onnx/a.onnx", &[]).unwrap();
+    assert_refused(offline("hf://me/model"), &["not known which model", "onnx/a.onnx"]);
+
+    hub.open("hf://me/model/onnx", &[]).unwrap();
+    assert_refused(offline("hf://me/model"), &["model.safetensors", "not in the cache"]);
+    assert_refused(offline("hf://me/model/absent"), &["not found"]);
+
+    assert_eq!(hub.open("hf://me/model", &[]).unwrap().assets().len(), 1);
+    assert!(offline("hf://me/model").unwrap().assets().is_empty());
+    let tree = hub.home.read(&format!("hub/models--me--model/trees/{COMMIT}.json"));
+    let tree: serde_json::Value = serde_json::from_slice(&tree).unwrap();
+    assert_eq!(tree["files"]["model.safetensors"]["lfs_sha256"], hash(&weights));
+}
+
+#[test]
+fn a_checkpoint_opens_offline_by_its_prefix() {
+    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../tensorflow/tests/fixtures/session");
+    let names = ["model.ckpt.index", "model.ckpt.data-00000-of-00001"];
+    let files = names.map(|name| std::fs::read(format!("{fixtures}/{name}")).unwrap());
+    let hub = Hub::new(&[(names[0], &files[0]), (names[1], &files[1])]);
+    for switches in [&[][..], &["HF_HUB_OFFLINE"]] {
+        let model = hub.open("hf://me/model/model.ckpt", switches).unwrap();
+        assert!(model.tensors().next().unwrap().1.to_bytes().is_ok());
+    }
+}
+
+#[test]
+fn a_silent_hub_ends_in_a_message() {
+    let silent = Server::start(|_| {
+        loop {
+            std::thread::park();
+        }
+    });
+    let home = Desk::new();
+    let cache = home.path("hub").display().to_string();
+    let remote = Remote::new().set("HF_ENDPOINT", &silent.url).set("HF_HUB_CACHE", cache);
+    let remote = remote.set("HF_HUB_ETAG_TIMEOUT", "1").set("HF_HUB_DOWNLOAD_TIMEOUT", "1000000");
+    let remote = remote.set("HF_HUB_OFFLINE", "").set("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1");
+    assert_refused(OpenOptions::new().remote(remote).open("hf://me/model"), &["in time"]);
 }
 
 #[test]
 fn the_token_goes_to_the_hub_alone() {
     for (switches, is_sent) in [(&[][..], true), (&["HF_HUB_DISABLE_IMPLICIT_TOKEN"], false)] {
-        let hub = Hub::new(&[("model.safetensors", &counting(0))]);
+        let hub = Hub::new(&[("README.md", b""), ("model.safetensors", &counting(0))]);
         hub.open("hf://me/model", switches).unwrap();
         assert!(hub.api.requests().iter().all(|it| format!("{it:?}").contains(SECRET) == is_sent));
         assert!(!format!("{:?}", hub.storage.requests()).contains(SECRET));
@@ -139,6 +197,7 @@ fn the_token_goes_to_the_hub_alone() {
 fn a_refusal_names_its_cause() {
     let hub = Hub::new(&[("model.onnx", &pointing_to("../../other/model/w"))]);
     assert_refused(hub.open("hf://me/private", &[]), &["hf://me/private", "401", "HF_TOKEN"]);
+    assert_refused(hub.open("hf://me/endless", &[]), &["does not end"]);
     assert_refused(hub.open("hf://me/model@v9", &[]), &["no such revision"]);
     assert_refused(hub.open("hf://me/model/absent.onnx", &[]), &["absent.onnx", "not found"]);
     assert!(hub.open("hf://me/model", &[]).and_then(|model| model.tensor("w")?.to_f32()).is_err());

@@ -3,12 +3,13 @@
 //! `hf-hub` can fill this too, but it stores whatever a download answers, an error page included.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tensorhold_tensor::{Result, ResultExt};
 
 use super::address::Address;
+use super::tree::Tree;
 
 pub(super) struct Cache {
     root: PathBuf,
@@ -44,8 +45,23 @@ impl Cache {
             return Ok(());
         }
         write_whole(&self.root.join("refs").join(revision), |file| {
-            Ok(io::Write::write_all(file, commit.as_bytes())?)
+            Ok(file.write_all(commit.as_bytes())?)
         })
+    }
+
+    pub fn tree(&self, commit: &str) -> Option<Tree> {
+        Tree::parse(&fs::read(self.tree_path(commit)).ok()?)
+    }
+
+    pub fn keep_tree(&self, commit: &str, tree: &Tree) -> Result<()> {
+        let json = serde_json::to_vec(tree).map_err(io::Error::from)?;
+        // Python's client takes a repository without this folder for a broken one.
+        fs::create_dir_all(self.root.join("snapshots"))?;
+        write_whole(&self.tree_path(commit), |file| Ok(file.write_all(&json)?))
+    }
+
+    fn tree_path(&self, commit: &str) -> PathBuf {
+        self.root.join("trees").join(format!("{commit}.json"))
     }
 
     /// Puts `path` into a snapshot, and calls `download` unless some snapshot has that content.
@@ -67,6 +83,7 @@ impl Cache {
         if pointer.exists() {
             return Ok(());
         }
+        create_parent(&pointer).in_file(pointer.display())?;
         if !blob.exists() {
             remove_leftovers(&blob);
             write_whole(&blob, download)?;
@@ -74,9 +91,7 @@ impl Cache {
         let up = "../".repeat(path.split('/').count() + 1);
         // What is there leads to a blob that was deleted.
         let _ = fs::remove_file(&pointer);
-        create_parent(&pointer)
-            .and_then(|()| link(&blob, &format!("{up}blobs/{hash}"), &pointer))
-            .in_file(pointer.display())
+        link(&blob, &format!("{up}blobs/{hash}"), &pointer).in_file(pointer.display())
     }
 }
 

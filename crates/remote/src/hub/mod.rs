@@ -5,6 +5,7 @@ mod cache;
 mod client;
 mod settings;
 mod snapshot;
+mod tree;
 
 use std::sync::Arc;
 
@@ -27,11 +28,10 @@ pub(crate) fn open(remote: &Remote, text: &str, options: &Options) -> Result<Inp
     let open = || {
         let snapshot = Arc::new(Snapshot::new(remote, address, options)?);
         let as_folder = || folder(&snapshot, &path, options);
-        let input = match path.is_empty() {
+        match path.is_empty() {
             true => as_folder(),
             false => or_if_missing(file(&snapshot, &path, options), as_folder),
-        };
-        input.inspect(|_| snapshot.remember())
+        }
     };
     open().in_file(name)
 }
@@ -59,7 +59,11 @@ fn folder(snapshot: &Arc<Snapshot>, path: &str, options: &Options) -> Result<Inp
         return Ok(input);
     }
     match &models[..] {
-        [only] => file(snapshot, &path_in(path, only)?, options),
+        [only] if snapshot.knows_every_model() => file(snapshot, &path_in(path, only)?, options),
+        [only] => Err(ErrorKind::NotAModel(format!(
+            "without the Hub it is not known which model this holds; the cache has {only}, which can be named"
+        ))
+        .into()),
         _ => {
             let listed = models[..models.len().min(MOST_LISTED)].join(", ");
             let more = if models.len() > MOST_LISTED { ", …" } else { "" };

@@ -12,7 +12,10 @@ pub(super) struct Settings {
     pub cache: PathBuf,
     pub token: Option<String>,
     pub is_offline: bool,
-    pub timeout: Duration,
+    /// For a question about a revision or a file.
+    pub asking_timeout: Duration,
+    /// The longest silence in a download.
+    pub download_timeout: Duration,
 }
 
 impl Settings {
@@ -30,8 +33,9 @@ impl Settings {
         let token = text("HF_TOKEN").or_else(|| text("HUGGING_FACE_HUB_TOKEN")).or_else(|| {
             fs::read_to_string(path("HF_TOKEN_PATH").unwrap_or_else(|| home.join("token"))).ok()
         });
-        let timeouts = ["HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT"].into_iter();
-        let seconds = timeouts.filter_map(|name| text(name)?.parse().ok()).max();
+        let timeout = |name| {
+            text(name).and_then(|it| it.parse().ok()).map_or(READ_TIMEOUT, Duration::from_secs)
+        };
         let endpoint = text("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
         Self {
             endpoint: endpoint.trim_end_matches('/').into(),
@@ -42,7 +46,8 @@ impl Settings {
                 .map(|token| token.trim().to_owned())
                 .filter(|token| !token.is_empty() && !is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN")),
             is_offline: is_on("HF_HUB_OFFLINE") || is_on("TRANSFORMERS_OFFLINE"),
-            timeout: seconds.map_or(READ_TIMEOUT, Duration::from_secs),
+            asking_timeout: timeout("HF_HUB_ETAG_TIMEOUT"),
+            download_timeout: timeout("HF_HUB_DOWNLOAD_TIMEOUT"),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
 use tensorhold_archive::all_files;
+use tensorhold_detect::format_by_name;
 use tensorhold_tensor::{
     Entry, Error, ErrorKind, Folder, Limits, LocalFolder, Options, Region, Result, ResultExt,
 };
@@ -23,8 +24,16 @@ pub(super) struct Snapshot {
     local: Arc<LocalFolder>,
     /// Or why the cache is all there is.
     hub: Result<Hub>,
-    files: OnceLock<Result<BTreeMap<String, u64>>>,
+    is_offline: bool,
+    listing: OnceLock<Result<Listing>>,
+    is_remembered: Once,
     remote: Remote,
+}
+
+struct Listing {
+    sizes: BTreeMap<String, u64>,
+    /// Or else it has only the files that happen to be in the cache.
+    has_every_model: bool,
 }
 
 impl Snapshot {
@@ -58,46 +67,74 @@ impl Snapshot {
             cache,
             local,
             hub,
-            files: OnceLock::new(),
+            is_offline: settings.is_offline,
+            listing: OnceLock::new(),
+            is_remembered: Once::new(),
             remote: remote.clone(),
         })
-    }
-
-    /// Notes the revision's commit for offline use. A cache that is read-only serves all the same.
-    pub fn remember(&self) {
-        let _ = self.cache.remember(&self.address.revision, &self.commit);
     }
 
     pub fn name_of(&self, path: &str) -> String {
         self.address.name_of(path)
     }
 
-    /// Why a file is not to be had.
+    /// Why a folder has no files.
     pub fn absence(&self) -> Error {
-        self.hub.as_ref().err().cloned().unwrap_or_else(|| ErrorKind::Missing.into())
+        let failure = self.hub.as_ref().err().filter(|_| !self.knows_every_model());
+        failure.cloned().unwrap_or_else(|| ErrorKind::Missing.into())
+    }
+
+    pub fn knows_every_model(&self) -> bool {
+        self.listing().is_ok_and(|listing| listing.has_every_model)
+    }
+
+    fn listing(&self) -> Result<&Listing> {
+        let listing = self.listing.get_or_init(|| match self.sizes() {
+            Ok(mut sizes) => {
+                // The same model is chosen as online, and comes with the side files that are at hand.
+                if self.is_offline {
+                    sizes.retain(|path, _| format_by_name(path).is_some() || self.has(path));
+                }
+                Ok(Listing { sizes, has_every_model: true })
+            }
+            Err(error) => {
+                let local: Arc<dyn Folder> = self.local.clone();
+                let cached = all_files(&local, &Limits::default(), |_| true);
+                let cached = cached.ok().filter(|_| is_out_of_reach(&error)).ok_or(error)?;
+                let sizes = cached.into_iter().map(|(path, file)| (path, file.len())).collect();
+                Ok(Listing { sizes, has_every_model: false })
+            }
+        });
+        listing.as_ref().map_err(Error::clone)
+    }
+
+    /// A commit's files never change, so the Hub is asked for them once.
+    fn sizes(&self) -> Result<BTreeMap<String, u64>> {
+        if let Some(tree) = self.cache.tree(&self.commit) {
+            return Ok(tree.into_sizes());
+        }
+        let tree = self.hub.as_ref().map_err(Error::clone)?.tree(&self.commit)?;
+        let _ = self.cache.keep_tree(&self.commit, &tree);
+        Ok(tree.into_sizes())
+    }
+
+    fn has(&self, path: &str) -> bool {
+        self.cache.snapshot(&self.commit).join(path).is_file()
     }
 
     /// The sizes of all files in a folder and further down, by their paths from there.
     pub fn files_below(&self, folder: &str) -> Result<Vec<(&str, u64)>> {
-        let files = self.files.get_or_init(|| {
-            let listed =
-                self.hub.as_ref().map_err(Error::clone).and_then(|hub| hub.files(&self.commit));
-            listed.or_else(|error| {
-                let local: Arc<dyn Folder> = self.local.clone();
-                let cached = all_files(&local, &Limits::default(), |_| true);
-                let cached = cached.ok().filter(|_| is_out_of_reach(&error)).ok_or(error)?;
-                Ok(cached.into_iter().map(|(path, file)| (path, file.len())).collect())
-            })
-        });
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let from_prefix = files.as_ref().map_err(Error::clone)?.range(prefix.clone()..);
+        let from_prefix = self.listing()?.sizes.range(prefix.clone()..);
         Ok(from_prefix
             .map_while(|(path, size)| Some((path.strip_prefix(&prefix)?, *size)))
             .collect())
     }
 
     fn fetch(&self, path: &str) -> Result<()> {
-        if self.cache.snapshot(&self.commit).join(path).is_dir() {
+        let is_absent = || self.sizes().is_ok_and(|sizes| !sizes.contains_key(path));
+        if self.cache.snapshot(&self.commit).join(path).is_dir() || self.hub.is_err() && is_absent()
+        {
             return Err(ErrorKind::Missing.into());
         }
         let hub = self.hub.as_ref().map_err(Error::clone)?;
@@ -118,9 +155,12 @@ fn is_out_of_reach(error: &Error) -> bool {
 impl Folder for Snapshot {
     fn open(&self, path: &str) -> Result<Region> {
         let path = path_in("", path)?;
-        if !self.cache.snapshot(&self.commit).join(&path).is_file() {
+        if !self.has(&path) {
             self.fetch(&path).in_file(self.name_of(&path))?;
         }
+        // Python's client wants a revision to lead to a snapshot. A read-only cache serves all the same.
+        self.is_remembered
+            .call_once(|| _ = self.cache.remember(&self.address.revision, &self.commit));
         self.local.open(&path)
     }
 
