@@ -184,6 +184,20 @@ fn secrets_reach_neither_another_host_nor_any_output() {
 }
 
 #[test]
+fn an_unknown_scheme_does_not_show_its_query() {
+    assert_refused(
+        open(format!("git+https://localhost/m?s={SECRET}")),
+        &["git+https://", "not known"],
+    );
+}
+
+#[test]
+fn a_server_may_name_the_file_in_any_alphabet() {
+    let server = serving(|_, reply| reply.with("Content-Disposition", "inline; filename=modèle"));
+    assert!(matrix_of(open_signed(&server)).unwrap() == counted(0));
+}
+
+#[test]
 fn a_signed_model_is_not_taken_for_a_bare_array() {
     let (desk, server) = (Desk::new(), serving(|_, reply| reply));
     let shown = desk.ok(&format!("stats {}/m.safetensors?s=1 --dtype u8", server.url));

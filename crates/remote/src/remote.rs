@@ -123,8 +123,9 @@ impl fmt::Debug for Remote {
 /// ```
 pub fn as_address(path: &Path) -> Option<&str> {
     // One letter is a drive's.
-    let is_scheme =
-        |word: &str| word.len() > 1 && word.bytes().all(|it| it.is_ascii_alphanumeric());
+    let is_scheme = |word: &str| {
+        word.len() > 1 && word.bytes().all(|it| it.is_ascii_alphanumeric() || b"+-".contains(&it))
+    };
     path.to_str().filter(|text| text.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme)))
 }
 

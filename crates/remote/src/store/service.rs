@@ -6,7 +6,7 @@ use object_store::client::{
     HttpClient, HttpConnector, HttpError, HttpRequest, HttpResponse, HttpService,
 };
 use object_store::{BackoffConfig, ClientOptions, RetryConfig};
-use reqwest::header::RETRY_AFTER;
+use reqwest::header::{CONTENT_DISPOSITION, RETRY_AFTER};
 
 const RETRIES: usize = 6;
 /// No retry starts later than this after the first try.
@@ -34,7 +34,9 @@ impl HttpConnector for Service {
 impl HttpService for Service {
     /// Waits as long as a busy server asks, before `object_store` tries again.
     async fn call(&self, request: HttpRequest) -> Result<HttpResponse, HttpError> {
-        let response = self.0.call(request).await?;
+        let mut response = self.0.call(request).await?;
+        // It holds the file's name, and `object_store` refuses a reply where that is not ASCII.
+        response.headers_mut().remove(CONTENT_DISPOSITION);
         let seconds =
             response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
         if let (429 | 503, Some(seconds)) = (response.status().as_u16(), seconds) {
