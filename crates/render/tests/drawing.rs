@@ -91,6 +91,24 @@ fn tangle(seed: u64, size: u64, is_wild: bool) -> Model {
 }
 
 #[test]
+fn branches_side_by_side_are_no_layers_but_what_follows_them_is() {
+    let wide = model(|graph| {
+        for index in 0..2000 {
+            graph.node("Relu").input("v0").output(format!("b{index}"));
+        }
+        let mut sum = graph.node("Sum");
+        (0..2000).for_each(|index| _ = sum.input(format!("b{index}")));
+        sum.output("s0");
+        for index in 0..50 {
+            graph.node("Tanh").input(format!("s{index}")).output(format!("s{}", index + 1));
+        }
+        graph.output("s50");
+    });
+    let picture = svg(&wide, View::new().depth(9));
+    assert_eq!(["Relu", "Tanh", "×50"].map(|it| count(&picture, it)), [2000, 1, 1]);
+}
+
+#[test]
 fn identical_layers_show_once_with_their_count() {
     let unnamed = |_, _: &str| String::new();
     for picture in [svg(&layers(6, scoped), View::new()), svg(&layers(6, unnamed), View::new())] {

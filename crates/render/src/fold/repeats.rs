@@ -1,6 +1,6 @@
 //! Finding runs of identical layers among siblings.
 
-use super::sections::passing;
+use super::sections::{last_uses, passing};
 use super::{Folder, Item, Kind};
 
 /// The most siblings that one layer may consist of.
@@ -28,6 +28,8 @@ struct Siblings<'a> {
     signatures: Vec<u64>,
     needs: Vec<Vec<usize>>,
     passing: Vec<isize>,
+    /// For each item, the last that takes from it and is near enough to be in the next layer.
+    reach: Vec<usize>,
     is_outline: bool,
 }
 
@@ -51,9 +53,12 @@ impl Siblings<'_> {
 
     fn longest_run(&self, start: usize) -> Run {
         let (rest, mut best) = (&self.signatures[start..], SINGLE);
-        for length in
-            (1..=LONGEST_LAYER.min(rest.len() / 2)).filter(|&length| rest[length] == rest[0])
-        {
+        let mut reach = 0;
+        for length in 1..=LONGEST_LAYER.min(rest.len() / 2) {
+            reach = reach.max(self.reach[start + length - 1]);
+            if rest[length] != rest[0] || reach < start + length && !self.is_outline {
+                continue;
+            }
             let run = Run { length, count: self.count(start, length) };
             let steps = || {
                 run.count * self.items[start..][..length].iter().map(|it| it.size).sum::<usize>()
@@ -113,9 +118,8 @@ impl Folder<'_, '_> {
     pub(super) fn repeats(&mut self, items: Vec<Item>) -> Vec<Item> {
         let (needs, is_outline) = (self.needs(&items), self.flow.is_outline);
         let signatures = items.iter().map(|item| item.signature).collect();
-        let runs =
-            Siblings { items: &items, signatures, passing: passing(&needs), needs, is_outline }
-                .runs();
+        let (passing, reach) = (passing(&needs), last_uses(&needs, 2 * LONGEST_LAYER));
+        let runs = Siblings { items: &items, signatures, passing, reach, needs, is_outline }.runs();
         let mut items = items.into_iter();
         let fold = |Run { length, count }| match count {
             1 => items.next(),

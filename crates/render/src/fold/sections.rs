@@ -60,12 +60,19 @@ impl Folder<'_, '_> {
     }
 }
 
-/// For each place between items, how many of those before it are needed after it.
-pub(super) fn passing(needs: &[Vec<usize>]) -> Vec<isize> {
+/// For each item, the last that needs it and is no `farther` after it; or else the item itself.
+pub(super) fn last_uses(needs: &[Vec<usize>], farther: usize) -> Vec<usize> {
     let mut last_use: Vec<_> = (0..needs.len()).collect();
     for (index, needs) in needs.iter().enumerate() {
-        needs.iter().for_each(|&need| last_use[need] = last_use[need].max(index));
+        let near = needs.iter().filter(|&&need| index.saturating_sub(need) <= farther);
+        near.for_each(|&need| last_use[need] = last_use[need].max(index));
     }
+    last_use
+}
+
+/// For each place between items, how many of those before it are needed after it.
+pub(super) fn passing(needs: &[Vec<usize>]) -> Vec<isize> {
+    let last_use = last_uses(needs, usize::MAX);
     let mut passing = vec![0; needs.len() + 1];
     for (index, &last) in last_use.iter().enumerate() {
         passing[index + 1] += 1;
