@@ -81,6 +81,25 @@ fn quantized_integers_do_not_pass_for_weights() {
 }
 
 #[test]
+fn small_numbers_beside_a_scale_are_given_only_as_they_are_stored() {
+    use tensorhold::DType::{F8E4M3FN, U8};
+    for (stored, wanted, names) in [
+        (U8, DType::U8, ["fc.weight_quantized", "fc.weight_scale"]),
+        (F8E4M3FN, DType::F8E4M3, ["fc.weight", "fc.weight_scale"]),
+        (F8E4M3FN, DType::F8E4M3, ["fc.weight", "fc.weight_scale_inv"]),
+    ] {
+        let tensors = names.map(|name| {
+            let tensor = Tensor::dense(stored, &[1], vec![56].into()).unwrap();
+            tensor.with_origin(name.into(), "model".into(), Default::default())
+        });
+        let weights = Weights::from_tensors(["w", "s"].into_iter().zip(&tensors)).unwrap();
+        let vb = weights.var_builder(DType::F32, &Cpu);
+        assert!(vb.get_unchecked("w").unwrap_err().to_string().contains("quantized"), "{names:?}");
+        assert!(vb.get_unchecked_dtype("w", wanted).is_ok() && vb.get_unchecked("s").is_ok());
+    }
+}
+
+#[test]
 fn only_what_is_asked_for_is_read() {
     let bad = Tensor::unreadable(tensorhold::DType::F32, &[1], Error::malformed("lost"));
     let good = Tensor::from_vec(&[1], vec![2_f32]).unwrap();

@@ -38,16 +38,19 @@ pub(super) struct Requests {
 
 impl Store {
     pub fn new(file: &str, tensors: Named, notes: Vec<String>) -> Self {
-        let scaled = tensors.iter().filter_map(|(_, it)| scaled_by(it.name()?)).collect();
+        let scaled = tensors.iter().filter_map(|(_, it)| it.name()).flat_map(scaled_by).collect();
         let tensors = tensors.into_iter().collect();
         Self { file: file.into(), tensors, notes, scaled, requests: Mutex::default() }
     }
 
-    /// Quantized integers would pass for the weights that they stand for.
-    fn check_unscaled(&self, tensor: &Tensor) -> ours::Result<()> {
-        if tensor.dtype().is_integer() && tensor.name().is_some_and(|it| self.scaled.contains(it)) {
+    /// Quantized numbers would pass for the weights that they stand for.
+    fn check_unscaled(&self, tensor: &Tensor, wanted: DType) -> ours::Result<()> {
+        let stored = tensor.dtype();
+        let is_quantized = stored.is_integer() || stored.is_float() && stored.block_bytes() == 1;
+        let is_widened = matches!(wanted, DType::BF16 | DType::F16 | DType::F32 | DType::F64);
+        if is_quantized && is_widened && tensor.name().is_some_and(|it| self.scaled.contains(it)) {
             return Err(tensor.locate(ours::Error::invalid_request(
-                "it is quantized, with its scale in another tensor, so it can be had only as integers",
+                "it is quantized, with its scale in another tensor, so it can be had only as it is stored",
             )));
         }
         Ok(())
@@ -70,10 +73,18 @@ impl Store {
     }
 }
 
-/// The tensor that a scale of this name belongs to, as PyTorch, compressed-tensors and bitsandbytes name them.
-fn scaled_by(scale: &str) -> Option<String> {
-    let endings = [(".scale", ""), ("_scale", ""), (".SCB", ".weight")];
-    endings.iter().find_map(|(end, its_end)| Some(format!("{}{its_end}", scale.strip_suffix(end)?)))
+/// The tensors that a scale of this name may belong to, as PyTorch, compressed-tensors,
+/// onnxruntime, block-wise FP8 and bitsandbytes name them.
+fn scaled_by(scale: &str) -> impl Iterator<Item = String> {
+    let endings = [
+        (".scale", ""),
+        ("_scale", ""),
+        ("_scale", "_quantized"),
+        ("_scale_inv", ""),
+        (".SCB", ".weight"),
+    ];
+    let scaled = |(end, its_end)| Some(format!("{}{its_end}", scale.strip_suffix::<&str>(end)?));
+    endings.into_iter().filter_map(scaled)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,9 +110,7 @@ impl Backend {
         let stand_in = |shape| candle_core::Tensor::zeros((), dtype, device)?.broadcast_as(shape);
         let found = self.store.tensors.get(name);
         if let Some(tensor) = found.filter(|it| shape.is_none_or(|shape| shape == it.shape())) {
-            if dtype.is_float() {
-                self.store.check_unscaled(tensor).map_err(Error::wrap)?;
-            }
+            self.store.check_unscaled(tensor, dtype).map_err(Error::wrap)?;
             let answer = match self.mode {
                 Mode::Rehearsal if tensor.len() > LARGEST_SETTING => stand_in(tensor.shape()),
                 _ => to_tensor(tensor, dtype, device),

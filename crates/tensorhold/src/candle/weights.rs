@@ -15,7 +15,7 @@ use crate::naming::{Named, Rename, can_restore, check_unique, named, restore_nam
 /// A model's tensors under the names that candle code asks for, and a record of what it asked.
 ///
 /// Nothing is read until it is asked for, and then as [`to_tensor`](super::to_tensor) reads it.
-/// Quantized integers whose scale is another tensor are not given as floats.
+/// Integers and 8-bit floats whose scale is another tensor are not given as wider floats.
 ///
 /// ```
 /// use candle_core::{DType, Device};
