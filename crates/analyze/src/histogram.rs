@@ -14,7 +14,7 @@ use crate::scan::{BLOCK, blocks, pieces};
 /// # Ok::<(), tensorhold_tensor::Error>(())
 /// ```
 pub fn histogram(tensor: &Tensor, range: RangeInclusive<f64>, bins: usize) -> Result<Vec<u64>> {
-    let (tensor, last) = (tensor.components(), bins.saturating_sub(1));
+    let (tensor, last) = (tensor.in_stored_order().components(), bins.saturating_sub(1));
     // Halved, because the width of the range could overflow.
     let (start, width) = (range.start() / 2.0, range.end() / 2.0 - range.start() / 2.0);
     let bin = |value: f64| last.min(((value / 2.0 - start) / width * bins as f64) as usize);

@@ -96,7 +96,7 @@ fn totals(tensors: &[&Tensor], scale: f64, progress: Progress<'_>) -> Vec<Result
     let (threads, bytes) = job(tensors.iter().copied());
     let parts = threads.map(tasks, bytes, |(index, piece)| {
         progress(bytes_of(tensors[index], &piece));
-        Ok((index, of_piece(tensors[index], piece, scale)))
+        Ok((index, of_piece(&tensors[index].in_stored_order(), piece, scale)))
     });
     // Merged in order, so that the result is the same on any number of threads.
     let mut totals = vec![Ok(Moments::NONE); tensors.len()];

@@ -2,9 +2,12 @@
 
 mod support;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use support::uniform;
-use tensorhold_analyze::{Finite, statistics};
-use tensorhold_tensor::{DType, Overflow, Tensor, Threads};
+use tensorhold_analyze::{Finite, histogram, statistics};
+use tensorhold_tensor::{ByteSource, DType, Overflow, Region, Result, Tensor, Threads};
 
 #[track_caller]
 fn assert_close(found: f64, expected: f64) {
@@ -61,4 +64,28 @@ fn the_ends_of_the_f64_range_do_not_overflow() {
         assert_eq!((found.min, found.mean), (-size, 0.0));
         assert_close(found.std, size);
     }
+}
+
+#[test]
+fn a_transposed_tensor_is_read_in_one_pass() {
+    /// Each byte is its offset modulo 4.
+    struct Counted(Arc<AtomicUsize>);
+
+    impl ByteSource for Counted {
+        fn size(&self) -> u64 {
+            4 << 19
+        }
+
+        fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
+            self.0.fetch_add(out.len(), Ordering::Relaxed);
+            out.iter_mut().zip(offset..).for_each(|(byte, at)| *byte = at as u8 % 4);
+            Ok(())
+        }
+    }
+    let read = Arc::new(AtomicUsize::new(0));
+    let storage = Region::new("", Counted(read.clone()));
+    let columns = Tensor::strided(DType::U8, &[4, 1 << 19], &[1, 4], 0, storage).unwrap();
+    assert_close(statistics(&columns).unwrap().finite.unwrap().mean, 1.5);
+    assert_eq!(histogram(&columns, 0.0..=3.0, 4).unwrap(), [1 << 19; 4]);
+    assert_eq!(read.load(Ordering::Relaxed), 2 * (4 << 19));
 }

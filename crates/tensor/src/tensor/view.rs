@@ -1,5 +1,7 @@
 //! Other arrangements of the same elements. None of these reads anything.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -106,6 +108,22 @@ impl Tensor {
         }
         let pick = |values: &[usize]| axes.iter().map(|&axis| values[axis]).collect::<Dims>();
         self.restride(&pick(&self.shape), &pick(&self.strides()), 0)
+    }
+
+    /// The same elements with the axes in the order that is quickest to read, for work that needs no order.
+    ///
+    /// ```
+    /// let matrix = tensorhold_tensor::Tensor::from_vec(&[2, 3], vec![1_u8, 2, 3, 4, 5, 6])?;
+    /// assert_eq!(matrix.permute(&[1, 0])?.in_stored_order().as_bytes(), matrix.as_bytes());
+    /// # Ok::<(), tensorhold_tensor::Error>(())
+    /// ```
+    pub fn in_stored_order(&self) -> Cow<'_, Self> {
+        let Some(view) = self.view.as_ref().filter(|_| self.dtype.block_len() == 1) else {
+            return Cow::Borrowed(self);
+        };
+        let mut axes = Dims::from_iter(0..self.shape.len());
+        axes.sort_by_key(|&axis| Reverse(view.strides[axis]));
+        self.permute(&axes).map_or(Cow::Borrowed(self), Cow::Owned)
     }
 
     /// The same elements, in the same order, under another shape.
