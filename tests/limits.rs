@@ -89,6 +89,33 @@ fn compression_counts_for_assets_and_for_archives_within_archives() {
 }
 
 #[test]
+fn a_small_file_cannot_list_tensors_or_make_files_without_end() {
+    let desk = Desk::new();
+    let storage = b"\x80\x02]((U\x07storagectorch\nByteStorage\nU\x010U\x03cpuK\x01tQq\x00";
+    let pickle = [&storage[..], &b"h\x00".repeat(2000), b"e."].concat();
+    desk.write("tensors.pt", deflated(&[("m/data.pkl", &pickle), ("m/data/0", &[1])]));
+    let (weights, names) = (broadcast(1, 1), Vec::from_iter((0..200).map(|it| it.to_string())));
+    let members = names.iter().map(|name| (name.as_str(), &[][..]));
+    let members = Vec::from_iter(members.chain([("model_weights.ckpt", &weights[..])]));
+    desk.write("files.nemo", deflated(&members));
+
+    for command in ["stats tensors.pt", "convert files.nemo out/"] {
+        desk.fails(&format!("{command} --limit max_expansion_bytes=1MB"), 1, &["bytes of entries"]);
+        desk.ok(command);
+    }
+}
+
+#[test]
+fn one_long_name_does_not_widen_every_row_of_a_table() {
+    let desk = Desk::new();
+    let names = ["w".repeat(50_000), "b".into(), "c".into()];
+    desk.write_onnx("model", names.map(|name| floats(&name, &[1], &[1.0])).into());
+    for command in ["stats model", "inspect model --all"] {
+        assert!((50_000..55_000).contains(&desk.ok(command).len()), "{command}");
+    }
+}
+
+#[test]
 fn a_file_under_many_names_counts_once_toward_the_expansion() {
     let desk = Desk::new();
     desk.write("data", vec![1; 10_000]);

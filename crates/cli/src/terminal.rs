@@ -128,6 +128,8 @@ impl serde_json::ser::Formatter for Escaping {
 pub struct Table {
     table: comfy_table::Table,
     alignments: &'static str,
+    /// For each row, its text if it is kept out of the table.
+    unaligned: Vec<Option<String>>,
 }
 
 impl Table {
@@ -135,11 +137,18 @@ impl Table {
     pub fn new(alignments: &'static str) -> Self {
         let mut table = comfy_table::Table::new();
         table.load_style(presets::NOTHING);
-        Self { table, alignments }
+        Self { table, alignments, unaligned: Vec::new() }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item: AsRef<str>>) {
-        self.table.add_row(cells.into_iter().map(|cell| printable(cell.as_ref()).into_owned()));
+        // All other rows would be padded to a cell that is longer.
+        const LONGEST: usize = 250;
+        let cells = Vec::from_iter(cells.into_iter().map(|it| printable(it.as_ref()).into_owned()));
+        let is_long = cells.iter().any(|cell| cell.len() > LONGEST);
+        self.unaligned.push(is_long.then(|| cells.join("  ")));
+        if !is_long {
+            self.table.add_row(cells);
+        }
     }
 
     pub fn write(mut self, out: &mut impl Write) -> io::Result<()> {
@@ -151,7 +160,9 @@ impl Table {
                 CellAlignment::Left
             });
         }
-        self.table.lines().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+        let mut aligned = self.table.lines();
+        let mut lines = self.unaligned.into_iter().filter_map(|row| row.or_else(|| aligned.next()));
+        lines.try_for_each(|line| writeln!(out, "{}", line.trim_end()))
     }
 }
 

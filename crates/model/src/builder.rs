@@ -12,6 +12,8 @@ use crate::{Asset, Format, Graph, MetaValue, Model};
 
 /// Warnings of one kind past this many are only counted.
 const MOST_WARNINGS: usize = 20;
+/// About the most that a command holds for a tensor. A few compressed references can list millions.
+const ENTRY_COST: u128 = 2 << 10;
 
 /// Puts a [`Model`] together, and applies the rules that hold for every format: a name that is
 /// taken gets a number, an unreadable tensor gets a warning, and the limits are kept.
@@ -65,6 +67,15 @@ impl ModelBuilder {
     pub fn tensor(&mut self, name: &str, tensor: Result<Tensor>) -> Result<usize> {
         let (options, tensors) = (self.model.input.options(), &mut self.model.tensors);
         options.limits.check_tensors(tensors.len() + 1).in_file(&self.file)?;
+        // Adding up the files takes a while.
+        if tensors.len() % 1024 == 1023 {
+            let (stored, listed) = (self.model.input.stored_bytes(), tensors.len() as u128);
+            let what = "entries in the list of tensors";
+            options
+                .limits
+                .check_expansion(what, stored, listed * ENTRY_COST)
+                .in_file(&self.file)?;
+        }
         self.name_bytes += name.len() as u64;
         options
             .limits

@@ -191,6 +191,10 @@ fn folder(
     if let Some(fault) = model.assets().iter().find_map(|asset| asset.region().fault()) {
         return Err(fault.clone());
     }
+    // Even an empty file takes time and a part of the disk, and an archive packs one into a few bytes.
+    const FILE_COST: u128 = 16 << 10;
+    let (input, cost) = (model.input(), model.assets().len() as u128 * FILE_COST);
+    input.limits().check_expansion("entries for files", input.stored_bytes(), cost)?;
     let assets = model.assets().iter().map(|asset| Content::Bytes(asset.region().clone()));
     let mut files: Vec<_> = assets::file_names(model.assets()).into_iter().zip(assets).collect();
     let shards = shards::split(tensors, max_shard_size);
