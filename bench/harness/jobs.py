@@ -55,7 +55,8 @@ def timed(work: Callable[[], object], runs: int, rest_seconds: int) -> list[floa
 
 
 def cargo_build(manifest: Path, *arguments: str) -> None:
-    subprocess.run(["cargo", "build", "--release", "-q", "--manifest-path", manifest, *arguments], check=True)
+    places = ["--manifest-path", str(manifest), "--target-dir", str(WORK / "target")]
+    subprocess.run(["cargo", "build", "--release", "--quiet", *places, *arguments], check=True)
 
 
 def report_of(*command: object) -> Measured:
@@ -70,7 +71,7 @@ class Rust:
     job: str
 
     def build(self) -> None:
-        cargo_build(REPOSITORY / "bench/driver/Cargo.toml", "--target-dir", str(WORK / "target"))
+        cargo_build(REPOSITORY / "bench/driver/Cargo.toml")
 
     def measure(self, path: Path | str, runs: int, rest_seconds: int) -> Measured:
         return report_of(WORK / "target/release/driver", self.job, path, OUT, runs, rest_seconds)
@@ -95,7 +96,7 @@ class Command:
     """A whole run of a program, with `{path}` and `{out}` filled in among its arguments."""
 
     arguments: str
-    program: str = str(REPOSITORY / "target/release/tensorhold")
+    program: str = str(WORK / "target/release/tensorhold")
 
     def build(self) -> None:
         cargo_build(REPOSITORY / "Cargo.toml", "--package", "tensorhold-cli")
