@@ -11,6 +11,8 @@ use crate::support::Desk;
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 
+type Spoil = fn(&Request, Reply) -> Reply;
+
 struct Hub {
     api: Server,
     storage: Server,
@@ -23,7 +25,7 @@ impl Hub {
     }
 
     /// The repository `me/model`, whose storage passes each right reply through `spoil`.
-    fn spoiled(files: &[(&str, &[u8])], spoil: fn(&Request, Reply) -> Reply) -> Self {
+    fn spoiled(files: &[(&str, &[u8])], spoil: Spoil) -> Self {
         let files = BTreeMap::from_iter(
             files.iter().map(|(path, bytes)| (path.to_string(), bytes.to_vec())),
         );
@@ -216,7 +218,7 @@ fn a_download_that_breaks_off_goes_on() {
 
 #[test]
 fn a_failed_download_leaves_nothing_in_the_cache() {
-    let faults: [(fn(&Request, Reply) -> Reply, _); 2] = [
+    let faults: [(Spoil, _); 2] = [
         (|request, _| Reply::new(403, &*request.target), "403"),
         (|_, reply| reply.short(), "in place of"),
     ];
