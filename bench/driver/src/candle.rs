@@ -23,7 +23,7 @@ fn mapped(path: &Path) -> candle_core::Result<VarBuilder<'static>> {
     unsafe { VarBuilder::from_mmaped_safetensors(&[path], F32, &Cpu) }
 }
 
-fn load(path: &Path, vb: VarBuilder) -> Made {
+fn load(path: &Path, vb: VarBuilder<'static>) -> Made {
     // A model's code knows its names and shapes. Here they are listed once.
     static WANTED: OnceLock<Vec<(String, Vec<usize>)>> = OnceLock::new();
     let wanted = WANTED.get_or_init(|| {
