@@ -47,7 +47,9 @@ fn all_names(desk: &Desk) -> Vec<String> {
 
 #[track_caller]
 fn assert_refused(output: Output, parts: &[&str]) {
-    assert_has(&String::from_utf8_lossy(&output.stderr), parts);
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert_has(&said, parts);
+    assert!(said.starts_with("error: "), "{said}");
     assert_eq!(output.status.code(), Some(1));
 }
 
@@ -82,17 +84,18 @@ fn shards_that_replace_their_namesakes_are_never_a_mix() {
     let (desk, output) = (desk(), OUTPUTS[3]);
     desk.ok(&format!("convert 1 {output}"));
     let names = all_names(&desk);
-    // The second time, the folder is as the first failure left it.
-    for version in [2, 1] {
+    // Each time, the folder is as the failure before left it.
+    for (round, version) in [2, 1, 2, 1].into_iter().enumerate() {
         let model = desk.open(&version.to_string());
         let options = ConvertOptions::new().max_shard_size(1).force(true);
         let plan = options.plan(&model, desk.path("out/a")).unwrap();
         // No file can replace a folder, so the moves stop halfway.
-        let obstacle = plan.files()[TENSORS / 2 + usize::from(version)].path();
+        let obstacle = plan.files()[TENSORS / 2 - round].path();
         fs::remove_file(obstacle).and_then(|()| fs::create_dir(obstacle)).unwrap();
         assert!(plan.write(&|_| ()).is_err());
         fs::remove_dir(obstacle).unwrap();
         assert_eq!(version_of(&desk, output), version);
+        assert!(all_names(&desk).len() <= 3 * names.len());
     }
     desk.ok(&format!("convert 2 {output} --force"));
     assert_eq!((version_of(&desk, output), all_names(&desk)), (2, names));

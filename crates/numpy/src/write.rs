@@ -1,7 +1,7 @@
 //! Writing one array, and an archive of them.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 
 use tensorhold_tensor::{
     DType, Error, ErrorKind, Limits, Progress, Result, ResultExt, Tensor, write_tensors,
@@ -121,7 +121,7 @@ impl NpzWriter {
         let stored = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
             .last_modified_time(DateTime::default());
-        let mut zip = ZipWriter::new(BufWriter::new(file));
+        let mut zip = ZipWriter::new(BufWriter::new(FailsOnce { file, has_failed: false }));
         for (name, array) in &self.members {
             let options = stored.large_file(array.size() >= u32::MAX.into()).with_alignment(64);
             zip.start_file(name, options).map_err(io::Error::from).in_member(name)?;
@@ -129,6 +129,38 @@ impl NpzWriter {
             array.data.write_to(&mut zip)?;
             progress(array.data.byte_len());
         }
-        Ok(zip.finish().map_err(io::Error::from)?.flush()?)
+        let mut out = zip.finish().map_err(io::Error::from)?;
+        out.flush()?;
+        match out.get_ref().has_failed {
+            true => Err(io::Error::other("a part of the archive was not written").into()),
+            false => Ok(()),
+        }
+    }
+}
+
+/// A file that skips all writes after one has failed. A dropped `ZipWriter` writes on, and would
+/// print a second failure to standard error.
+struct FailsOnce<'a> {
+    file: &'a File,
+    has_failed: bool,
+}
+
+impl Write for FailsOnce<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.has_failed {
+            true => self.file.seek_relative(bytes.len() as i64)?,
+            false => self.file.write_all(bytes).inspect_err(|_| self.has_failed = true)?,
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Seek for FailsOnce<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
     }
 }

@@ -118,14 +118,18 @@ impl<'m> Plan<'m> {
             shards::is_weights_name(name) && files.iter().all(|file| file.name != **name)
         }));
         stale.sort_by_key(|name| *name != shards::INDEX);
+        let abandoned = shards::abandoned(out, &present);
+        stale.retain(|name| !abandoned.contains(name));
         let replacing = Replacing {
             force: options.force,
+            abandoned: abandoned.into_iter().map(|name| out.join(name)).collect(),
             stale: stale.into_iter().map(|name| out.join(name)).collect(),
             detour: shards::detour(&shards::split(&tensors, max_shard_size), &present),
         };
         files
             .iter()
             .map(|file| &file.path)
+            .chain(&replacing.abandoned)
             .chain(&replacing.stale)
             .try_for_each(|path| check_replaceable(model, path, options.force))?;
         Ok(Self { model, out: out.into(), kind, tensors, files, replacing, notes })

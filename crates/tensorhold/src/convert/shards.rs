@@ -1,6 +1,8 @@
 //! The weights of a folder, under the names that transformers looks for.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 
 use tensorhold_safetensors::shard_index;
 use tensorhold_tensor::Tensor;
@@ -54,6 +56,17 @@ pub(super) fn detour(shards: &[Shard<'_>], present: &BTreeSet<String>) -> Option
     let renamed = Vec::from_iter(shards.iter().map(|(name, it)| (format!("{start}{name}"), *it)));
     let names = shards.iter().zip(&renamed).map(|(old, new)| (old.0.clone(), new.0.clone()));
     Some(Detour { names: names.collect(), index_name: INDEX, index: index(&renamed) })
+}
+
+/// The second names in a folder that its index does not use: what detours that were cut off have left.
+pub(super) fn abandoned<'a>(folder: &Path, present: &'a BTreeSet<String>) -> BTreeSet<&'a String> {
+    let is_second = |name: &&String| name.starts_with(SECOND_NAME) && is_weights_name(name);
+    let mut names = BTreeSet::from_iter(present.iter().filter(is_second));
+    if !names.is_empty() && present.contains(INDEX) {
+        let index = fs::read_to_string(folder.join(INDEX));
+        names.retain(|name| index.as_ref().is_ok_and(|index| !index.contains(*name)));
+    }
+    names
 }
 
 /// Whether a conversion could give weights this name.

@@ -17,6 +17,8 @@ const MOST_HELD_OPEN: usize = 64;
 /// What is in the folder already, and how to get past it.
 pub(crate) struct Replacing {
     pub force: bool,
+    /// Files to remove first, so that runs that are killed one after another pile nothing up.
+    pub abandoned: Vec<PathBuf>,
     /// Files to remove at the end, in this order.
     pub stale: Vec<PathBuf>,
     pub detour: Option<Detour>,
@@ -43,6 +45,7 @@ pub(crate) fn write_folder<'a>(
 ) -> Result<()> {
     let nearest = folder.ancestors().find(|ancestor| ancestor.is_dir()).unwrap_or(Path::new("."));
     let workshop = Workshop::new(nearest);
+    remove_all(&replacing.abandoned)?;
     let mut staged = Vec::new();
     for (name, write) in files {
         let path = folder.join(name);
@@ -77,8 +80,12 @@ fn replace(staged: Vec<(&str, Staged)>, workshop: &Workshop, replacing: &Replaci
         None => Vec::new(),
     };
     commit_all(staged, workshop, folder, replacing.force)?;
-    let mut stale = replacing.stale.iter().chain(&second_names);
-    stale.try_for_each(|path| fs::remove_file(path).in_file(path.display()))
+    remove_all(&replacing.stale)?;
+    remove_all(&second_names)
+}
+
+fn remove_all(paths: &[PathBuf]) -> Result<()> {
+    paths.iter().try_for_each(|path| fs::remove_file(path).in_file(path.display()))
 }
 
 impl Detour {
