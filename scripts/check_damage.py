@@ -1,4 +1,4 @@
-"""Damages each model many times, and requires that `check` exits 0 or 1 within the caps of capped.py.
+"""Damages each file of each model, and requires that `check` exits 0 or 1 within the caps of capped.py.
 
     python scripts/check_damage.py target/release/tensorhold MODEL... [--times 100]
 
@@ -7,6 +7,7 @@ neighbours, `--with-neighbours` copies and damages its whole folder. The same se
 """
 
 import argparse
+import itertools
 import random
 import shutil
 import sys
@@ -47,8 +48,7 @@ def try_model(binary: Path, model: Path, options: argparse.Namespace) -> list[ca
     files = sorted(path for path in scratch.rglob("*") if path.is_file())
     chance = random.Random(f"{options.seed} {model.name}")
     runs = []
-    for attempt in range(options.times):
-        file = chance.choice(files)
+    for file, attempt in itertools.product(files, range(options.times)):
         whole = file.read_bytes()
         file.write_bytes(damaged(whole, chance) if whole else chance.randbytes(4))
         mode = ["--no-mmap"] if attempt % 2 else []
