@@ -4,6 +4,7 @@
 
 mod candle;
 mod heap;
+mod machine;
 mod ours;
 mod peers;
 
@@ -34,6 +35,7 @@ fn main() -> Result<()> {
         .iter()
         .chain(peers::JOBS)
         .chain(candle::JOBS)
+        .chain(machine::JOBS)
         .find(|(known, _)| known == name)
         .context("no such job")?;
     let run = |rest: Duration| -> Result<f64> {

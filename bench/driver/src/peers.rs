@@ -1,7 +1,8 @@
 //! The Rust peers' jobs, each written as that library's own examples do it.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{self, BufReader};
+use std::path::Path;
 
 use candle_core::Device;
 use candle_core::quantized::gguf_file::Content;
@@ -10,6 +11,11 @@ use tract_onnx::prelude::{DatumType, Framework};
 use tract_onnx::tensor::load_tensor;
 
 use crate::{Job, made};
+
+pub fn map(path: &Path) -> io::Result<memmap2::Mmap> {
+    // SAFETY: nothing changes the benchmark's inputs.
+    unsafe { memmap2::Mmap::map(&File::open(path)?) }
+}
 
 pub const JOBS: &[(&str, Job)] = &[
     ("candle_list_pt", |path, _| {
@@ -37,8 +43,7 @@ pub const JOBS: &[(&str, Job)] = &[
         made((tensors?, graph))
     }),
     ("safetensors_list", |path, _| {
-        // SAFETY: nothing changes the benchmark's inputs.
-        let map = unsafe { memmap2::Mmap::map(&File::open(path)?)? };
+        let map = map(path)?;
         let count = safetensors::SafeTensors::deserialize(&map)?.tensors().len();
         made((map, count))
     }),
