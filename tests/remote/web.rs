@@ -198,6 +198,18 @@ fn a_server_may_name_the_file_in_any_alphabet() {
 }
 
 #[test]
+fn an_address_is_no_place_for_output() {
+    let desk = Desk::new();
+    for command in ["convert digits.onnx", "extract digits.onnx head.bias --raw -o"] {
+        for output in ["http://localhost/out/".into(), format!("http://localhost/m?s={SECRET}")] {
+            let said = desk.run(&format!("{command} {output}")).stderr;
+            assert!(said.contains("local path") && !said.contains(SECRET), "{said}");
+        }
+    }
+    assert_eq!(desk.list("."), ["digits.onnx"]);
+}
+
+#[test]
 fn a_signed_model_is_not_taken_for_a_bare_array() {
     let (desk, server) = (Desk::new(), serving(|_, reply| reply));
     let shown = desk.ok(&format!("stats {}/m.safetensors?s=1 --dtype u8", server.url));

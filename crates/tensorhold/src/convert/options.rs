@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tensorhold_model::Model;
-use tensorhold_tensor::{DType, Overflow, Result, ResultExt};
+use tensorhold_tensor::{DType, Overflow, Result};
 
 use super::plan::{Kind, Plan};
 use crate::naming::Rename;
@@ -109,7 +109,7 @@ impl ConvertOptions {
 
     /// Fails unless the output's name says what to write there. This needs no model.
     pub fn check_output(&self, out: &Path) -> Result<()> {
-        Kind::of(out, self).map(drop).in_file(out.display())
+        Kind::of(out, self).map(drop)
     }
 
     /// Works out and checks what would be written. No tensor is read and nothing is written.

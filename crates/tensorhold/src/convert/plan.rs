@@ -72,21 +72,21 @@ impl PlannedFile {
 
 impl Kind {
     pub fn of(out: &Path, options: &ConvertOptions) -> Result<Self> {
+        crate::output::check_local(out)?;
+        let refuse = |cause| Err(Error::invalid_request(cause).in_file(out.display()));
         let name = out.to_string_lossy().to_ascii_lowercase();
         let kind = match name {
             _ if name.ends_with(std::path::is_separator) || out.is_dir() => Self::Folder,
             _ if name.ends_with(".safetensors") => Self::Safetensors,
             _ if name.ends_with(".npz") => Self::Npz,
             _ => {
-                return Err(Error::invalid_request(
+                return refuse(
                     "the output must end in .safetensors, in .npz, or in / for a folder",
-                ));
+                );
             }
         };
         if kind != Self::Folder && options.max_shard_size.is_some() {
-            return Err(Error::invalid_request(
-                "shards go into a folder, so the output must end in /",
-            ));
+            return refuse("shards go into a folder, so the output must end in /");
         }
         Ok(kind)
     }
@@ -94,7 +94,7 @@ impl Kind {
 
 impl<'m> Plan<'m> {
     pub(super) fn new(model: &'m Model, out: &Path, options: &ConvertOptions) -> Result<Self> {
-        let kind = Kind::of(out, options).in_file(out.display())?;
+        let kind = Kind::of(out, options)?;
         let mut notes = Vec::new();
         let tensors = tensors::choose(model, options, &mut notes).in_file(model.input().name())?;
         let max_shard_size = options.max_shard_size.unwrap_or(u64::MAX);

@@ -12,6 +12,7 @@ pub(crate) use folder::{Detour, Replacing, write_folder};
 use staged::Staged;
 use tensorhold_model::Model;
 use tensorhold_numpy::NpyWriter;
+use tensorhold_remote::as_address;
 use tensorhold_tensor::{
     DType, Error, ErrorKind, Progress, Region, Result, ResultExt, Tensor, write_tensors,
 };
@@ -97,8 +98,17 @@ pub(crate) fn write_bytes(file: &File, bytes: &Region, progress: Progress<'_>) -
     )
 }
 
+/// The error does not show the address, which may hold a secret.
+pub(crate) fn check_local(path: &Path) -> Result<()> {
+    match as_address(path) {
+        Some(_) => Err(Error::invalid_request("the output must be a local path, not an address")),
+        None => Ok(()),
+    }
+}
+
 /// Fails unless `path` is free, or is a file that may be replaced.
 pub(crate) fn check_replaceable(source: &Model, path: &Path, force: bool) -> Result<()> {
+    check_local(path)?;
     let check = || {
         match path.symlink_metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
