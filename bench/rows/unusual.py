@@ -8,7 +8,7 @@ from harness.row import CONVERT, LIST, TO_F32, Row
 
 from rows import checkpoints, onnx_models, other_formats
 from rows.analysis import CHECK, STATS, matrix
-from rows.onnx_models import CONVERTER, LISTERS, LOADERS, ONNX, save
+from rows.onnx_models import CONVERTER, LISTERS, LOADERS, save
 
 
 @made("external-5gib.onnx")
@@ -62,8 +62,8 @@ ROWS = [
     Row("one bf16 tensor of 2 GiB to f32", huge, TO_F32, TORCH, 2, runs=3),
     Row("statistics of that tensor", huge, STATS, runs=3),
     Row("list 5 GiB of ONNX external data", external, LIST),
-    Row("those 5 GiB to f32", external, TO_F32, ONNX, 2, runs=1),
-    Row("convert those 5 GiB", external, CONVERT, CONVERTER, 2, runs=1),
+    Row("those 5 GiB to f32", external, TO_F32, runs=1),
+    Row("convert those 5 GiB", external, CONVERT, runs=1),
     Row("check those 5 GiB", external, CHECK, runs=1),
     Row("cold: list Kokoro", KOKORO, LIST, {"onnx": onnx_models.LISTERS["onnx"]}, 2, cold=True),
     Row(

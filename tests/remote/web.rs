@@ -67,6 +67,13 @@ fn a_listing_and_a_slice_along_either_axis_fetch_about_what_they_need() {
 }
 
 #[test]
+fn a_whole_tensor_comes_in_few_requests() {
+    let server = serving(|_, reply| reply);
+    assert!(matrix_of(open_signed(&server)).unwrap() == counted(0));
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
 fn a_passing_fault_is_retried() {
     let faults: [fn(Reply) -> Reply; 4] = [
         |_| Reply::new(429, "").with("Retry-After", 0),

@@ -121,8 +121,8 @@ fn locate(file: &Region) -> Result<ZipArchive<Tail>> {
 /// every such header would touch the whole archive, so each waits for its member's first read.
 fn stored_bytes(file: &Region, header_start: u64, len: u64, path: &str) -> Result<Region> {
     file.slice(header_start, len.saturating_add(LOCAL_HEADER_LEN as u64))?;
-    let (file, path) = (file.clone(), Box::<str>::from(path));
-    Ok(Region::lazy(len, move || {
+    let path = Box::<str>::from(path);
+    Ok(file.lazy_part(len, move |file| {
         let header: [u8; LOCAL_HEADER_LEN] = file.read_array(header_start).in_member(&path)?;
         let [b'P', b'K', 3, 4, .., name_low, name_high, extra_low, extra_high] = header else {
             return Err(Error::malformed("the member's header is damaged").in_member(&path));

@@ -72,7 +72,7 @@ fn piece_len(tensor: &Tensor) -> usize {
             let rows = tensor.shape()[0];
             (tensor.len() / rows * (rows / 4).min(192)).clamp(4 * PIECE_LEN, 32 * PIECE_LEN)
         }
-        _ => PIECE_LEN,
+        _ => tensor.piece_len(),
     }
 }
 

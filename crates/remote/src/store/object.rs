@@ -20,7 +20,7 @@ use crate::{Remote, fault};
 /// The first request asks for this much, which holds most headers.
 const HEAD: u64 = 64 << 10;
 /// The most that one request asks for.
-const PART: usize = 4 << 20;
+const PART: usize = 16 << 20;
 const MOST_REQUESTS: usize = 64;
 const MERGE_GAP: u64 = 1 << 10;
 
@@ -195,6 +195,10 @@ async fn concurrently(jobs: impl Iterator<Item: Future<Output = Result<()>>>) ->
 impl ByteSource for Object {
     fn size(&self) -> u64 {
         self.meta.size
+    }
+
+    fn is_distant(&self) -> bool {
+        true
     }
 
     fn read_at(&self, offset: u64, mut out: &mut [u8]) -> Result<()> {

@@ -66,6 +66,11 @@ pub trait ByteSource: Send + Sync + 'static {
         false
     }
 
+    /// Whether each read is a request to another machine, so that reads should be few and long.
+    fn is_distant(&self) -> bool {
+        false
+    }
+
     /// Fills `out` with the `run_len` bytes at each of `starts`, one after another.
     fn read_runs(&self, starts: &[u64], run_len: usize, out: &mut [u8]) -> Result<()> {
         let mut window = Vec::new();

@@ -29,6 +29,7 @@ pub struct Region {
 struct Source {
     name: Box<str>,
     backing: Backing,
+    is_distant: bool,
 }
 
 enum Backing {
@@ -46,7 +47,12 @@ enum Resolved<'a> {
 
 impl Region {
     fn whole(name: &str, len: u64, backing: Backing) -> Self {
-        Self { source: Arc::new(Source { name: name.into(), backing }), offset: 0, len }
+        let is_distant = match &backing {
+            Backing::Positioned(source) => source.is_distant(),
+            Backing::Guarded(inner, _) => inner.is_distant(),
+            _ => false,
+        };
+        Self { source: Arc::new(Source { name: name.into(), backing, is_distant }), offset: 0, len }
     }
 
     /// All of a source. Its errors are said to be in the file `name`, unless that is empty.
@@ -67,6 +73,20 @@ impl Region {
             len,
             Backing::Lazy(OnceLock::new(), Box::new(move || find()?.slice(0, len))),
         )
+    }
+
+    /// As [`lazy`](Self::lazy), for a part of this region, which `find` is given.
+    pub fn lazy_part(
+        &self,
+        len: u64,
+        find: impl Fn(&Region) -> Result<Region> + Send + Sync + 'static,
+    ) -> Self {
+        let whole = self.clone();
+        let mut part = Self::lazy(len, move || find(&whole));
+        if let Some(source) = Arc::get_mut(&mut part.source) {
+            source.is_distant = self.is_distant();
+        }
+        part
     }
 
     /// The same bytes, given out only if `check` passes. It is called before every access, on the
@@ -111,6 +131,11 @@ impl Region {
     /// See [`ByteSource::is_stream`]. This reads nothing.
     pub(crate) fn is_stream(&self) -> bool {
         matches!(&self.source.backing, Backing::Positioned(source) if source.is_stream())
+    }
+
+    /// See [`ByteSource::is_distant`].
+    pub(crate) fn is_distant(&self) -> bool {
+        self.source.is_distant
     }
 
     /// A part of this region, or a [`Truncated`](crate::ErrorKind::Truncated) error.

@@ -191,6 +191,11 @@ impl Tensor {
         Err(self.locate(error))
     }
 
+    /// The most elements to ask the source for at once.
+    pub(crate) fn piece_len(&self) -> usize {
+        if self.bytes.is_distant() { 8 * PIECE_LEN } else { PIECE_LEN }
+    }
+
     /// Reads a checked range on this thread.
     pub(crate) fn read_piece<T: Element>(&self, start: usize, out: &mut [T]) -> Result<()> {
         self.decode(start, out).map_err(|error| self.locate(error))
@@ -211,7 +216,7 @@ impl Tensor {
         };
         while !out.is_empty() {
             let skip = start % block;
-            let mut done = (out.len() / block * block).min(PIECE_LEN);
+            let mut done = (out.len() / block * block).min(self.piece_len());
             if skip == 0 && done > 0 {
                 decode_blocks(start, &mut out[..done])?;
             } else {
