@@ -2,7 +2,7 @@
 
 Usage: python scripts/check_embeddings.py
 
-Needs cargo, onnxruntime, tokenizers and huggingface_hub. The model comes from the Hugging Face Hub.
+Needs cargo, onnxruntime, tokenizers<1 and huggingface_hub. The model comes from the Hugging Face Hub.
 """
 
 import json
