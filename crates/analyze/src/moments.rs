@@ -45,6 +45,22 @@ impl Moments {
         Self { nans, infs: (values.len() - finite.len()) as u64 - nans, ..of_finite(&finite) }
     }
 
+    /// Of at most 2^15 integers of one byte, whose sums are exact.
+    pub fn of_bytes<T: Byte>(values: &[T]) -> Self {
+        let Some(&first) = values.first() else { return Self::NONE };
+        let (count, ByteSums { min, max, sum, squares, zeros }) =
+            (values.len() as i64, sum_bytes(values, first));
+        Self {
+            count: count as u64,
+            min: min.into().into(),
+            max: max.into().into(),
+            offset: f64::from(sum) / count as f64,
+            squares: (count * i64::from(squares) - i64::from(sum).pow(2)) as f64 / count as f64,
+            zeros: zeros.into(),
+            ..Self::NONE
+        }
+    }
+
     pub fn mean(&self) -> f64 {
         self.pivot + self.offset
     }
@@ -64,6 +80,37 @@ impl Moments {
         self.nans += other.nans;
         self.infs += other.infs;
     }
+}
+
+/// `i8` or `u8`.
+pub(crate) trait Byte: Copy + Ord + Default + Into<i16> {}
+
+impl Byte for i8 {}
+impl Byte for u8 {}
+
+struct ByteSums<T> {
+    min: T,
+    max: T,
+    sum: i32,
+    squares: i32,
+    zeros: u16,
+}
+
+/// One loop for each width of total, so that each fills its vectors.
+#[multiversion(targets = "simd")]
+fn sum_bytes<T: Byte>(values: &[T], first: T) -> ByteSums<T> {
+    let (mut min, mut max, mut zeros, mut sum, mut squares) = (first, first, 0, 0, 0);
+    for &value in values {
+        (min, max) = (min.min(value), max.max(value));
+    }
+    for &value in values {
+        zeros += u16::from(value == T::default());
+    }
+    for &value in values {
+        let value = i32::from(value.into());
+        (sum, squares) = (sum + value, squares + value * value);
+    }
+    ByteSums { min, max, sum, squares, zeros }
 }
 
 /// If a value is not finite after all, neither is the mean, and the rest means nothing.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use tensorhold_tensor::{DType, Progress, Result, Tensor};
+use tensorhold_tensor::{DType, Element, Progress, Result, Tensor};
 
 use crate::moments::Moments;
-use crate::scan::{BLOCK, Real, blocks, bytes_of, fits_f32, job, pieces};
+use crate::scan::{BLOCK, blocks, bytes_of, fits_f32, job, pieces};
 
 /// What a tensor's values come to. See [`statistics`] for an example.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,7 +111,7 @@ fn totals(tensors: &[&Tensor], scale: f64, progress: Progress<'_>) -> Vec<Result
 }
 
 fn of_piece(tensor: &Tensor, piece: Range<usize>, scale: f64) -> Result<Moments> {
-    fn scan<T: Real>(
+    fn scan<T: Element>(
         tensor: &Tensor,
         piece: Range<usize>,
         of_block: impl Fn(&[T]) -> Moments,
@@ -124,6 +124,8 @@ fn of_piece(tensor: &Tensor, piece: Range<usize>, scale: f64) -> Result<Moments>
         DType::C32 | DType::C64 | DType::C128 => {
             of_piece(&tensor.components(), 2 * piece.start..2 * piece.end, scale)
         }
+        DType::I8 => scan::<i8>(tensor, piece, Moments::of_bytes),
+        DType::U8 => scan::<u8>(tensor, piece, Moments::of_bytes),
         dtype if fits_f32(dtype) => scan::<f32>(tensor, piece, Moments::of),
         _ if scale == 1.0 => scan::<f64>(tensor, piece, Moments::of),
         _ => scan::<f64>(tensor, piece, |block| {

@@ -89,3 +89,21 @@ fn a_transposed_tensor_is_read_in_one_pass() {
     assert_eq!(histogram(&columns, 0.0..=3.0, 4).unwrap(), [1 << 19; 4]);
     assert_eq!(read.load(Ordering::Relaxed), 2 * (4 << 19));
 }
+
+#[test]
+fn bytes_give_what_their_values_as_floats_do() {
+    let noise = uniform(7, 600_001).into_iter().map(|value| (value * 1e6) as i64 as u8).collect();
+    let extremes = [0x7f, 0x80, 0xff, 0].map(|byte| vec![byte; 70_000]);
+    for bytes in extremes.into_iter().chain([noise, vec![3]]) {
+        for dtype in [DType::I8, DType::U8] {
+            let stored = Tensor::dense(dtype, &[bytes.len()], bytes.clone().into()).unwrap();
+            let floats = stored.cast(DType::F64, Overflow::Refuse).unwrap();
+            let [found, expected] = [stored, floats].map(|it| statistics(&it).unwrap());
+            assert_eq!(found.zeros, expected.zeros);
+            let [found, expected] = [found, expected].map(|it| it.finite.unwrap());
+            assert_eq!((found.min, found.max), (expected.min, expected.max));
+            assert_close(found.mean, expected.mean);
+            assert_close(found.std, expected.std);
+        }
+    }
+}
