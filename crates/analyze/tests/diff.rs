@@ -178,3 +178,16 @@ fn thousands_of_equal_tensors_all_find_a_partner_through_a_cast() {
         assert!(diff_of(&a, &b).is_same());
     }
 }
+
+#[test]
+fn mismatches_of_views_have_the_indices_of_the_views() {
+    let mut spoiled = vec![0.0_f32; 24];
+    (spoiled[1], spoiled[12]) = (1.0, 2.0);
+    let view = |values| Tensor::from_vec(&[2, 3, 4], values).unwrap().permute(&[2, 0, 1]).unwrap();
+    let (a, b) = (view(vec![0.0; 24]), view(spoiled));
+    let packed = Tensor::from_vec(b.shape(), b.to_f32().unwrap()).unwrap();
+    for b in [b, packed] {
+        let found = compare(&a, &b, Tolerance::EXACT).first.into_iter().map(|it| it.index);
+        assert_eq!(Vec::from_iter(found), [[0, 1, 0], [1, 0, 0]]);
+    }
+}

@@ -20,7 +20,7 @@ pub struct Comparison {
     pub max_rel_diff: f64,
     /// How many values are not within the tolerance.
     pub mismatches: u64,
-    /// The first few of them.
+    /// The first few of them. Two views that are stored alike are searched in their stored order.
     pub first: Vec<Mismatch>,
     /// The figures of the golden rule, if that was the tolerance.
     pub golden: Option<GoldenSummary>,
@@ -61,6 +61,14 @@ impl Comparison {
                 .collect();
             self.first.push(Mismatch { index, values });
         }
+    }
+
+    /// Takes the indices of tensors that were permuted by `axes` back to the tensors as given.
+    fn unpermute(&mut self, axes: &[usize]) {
+        for Mismatch { index, .. } in &mut self.first {
+            axes.iter().zip(index.clone()).for_each(|(&axis, at)| index[axis] = at);
+        }
+        self.first.sort_by(|a, b| a.index.cmp(&b.index));
     }
 
     fn merge(&mut self, later: Self) {
@@ -105,11 +113,19 @@ pub(super) fn compare_each(
     tolerance: Tolerance,
     progress: Progress<'_>,
 ) -> Result<Vec<Comparison>> {
-    let pairs: Vec<_> = pairs.iter().map(|(a, b)| (a.components(), b.components())).collect();
     // Strings have no fixed places, and the golden rule depends on what came before.
     let is_whole = |tensor: &Tensor| {
         tensor.dtype() == DType::String || matches!(tolerance, Tolerance::Golden(_))
     };
+    let shared_axes = |(a, b): &(&Tensor, Tensor)| {
+        a.stored_axes().filter(|axes| !is_whole(a) && b.stored_axes().as_ref() == Some(axes))
+    };
+    let orders: Vec<_> = pairs.iter().map(shared_axes).collect();
+    let to_read = |((a, b), order): (&(&Tensor, Tensor), &Option<_>)| match order {
+        Some(_) => (a.in_stored_order().components(), b.in_stored_order().components()),
+        None => (a.components(), b.components()),
+    };
+    let pairs: Vec<_> = pairs.iter().zip(&orders).map(to_read).collect();
     let tasks = pairs.iter().enumerate().flat_map(|(index, (a, _))| {
         let pieces = pieces(a).take(if is_whole(a) { 1 } else { usize::MAX });
         pieces.map(move |piece| (index, piece))
@@ -129,6 +145,9 @@ pub(super) fn compare_each(
     })?;
     let mut comparisons = vec![Comparison::default(); pairs.len()];
     parts.into_iter().for_each(|(index, part)| comparisons[index].merge(part));
+    for (comparison, order) in comparisons.iter_mut().zip(&orders) {
+        order.iter().for_each(|axes| comparison.unpermute(axes));
+    }
     Ok(comparisons)
 }
 

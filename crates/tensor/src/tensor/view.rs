@@ -118,12 +118,22 @@ impl Tensor {
     /// # Ok::<(), tensorhold_tensor::Error>(())
     /// ```
     pub fn in_stored_order(&self) -> Cow<'_, Self> {
-        let Some(view) = self.view.as_ref().filter(|_| self.dtype.block_len() == 1) else {
-            return Cow::Borrowed(self);
-        };
-        let mut axes = Dims::from_iter(0..self.shape.len());
+        let stored = self.stored_axes().and_then(|axes| self.permute(&axes).ok());
+        stored.map_or(Cow::Borrowed(self), Cow::Owned)
+    }
+
+    /// The order of axes that [`in_stored_order`](Self::in_stored_order) gives, if this is a strided view.
+    ///
+    /// ```
+    /// let matrix = tensorhold_tensor::Tensor::from_vec(&[2, 3], vec![0_u8; 6])?;
+    /// assert_eq!(matrix.permute(&[1, 0])?.stored_axes(), Some(vec![1, 0]));
+    /// # Ok::<(), tensorhold_tensor::Error>(())
+    /// ```
+    pub fn stored_axes(&self) -> Option<Vec<usize>> {
+        let view = self.view.as_ref().filter(|_| self.dtype.block_len() == 1)?;
+        let mut axes = Vec::from_iter(0..self.shape.len());
         axes.sort_by_key(|&axis| Reverse(view.strides[axis]));
-        self.permute(&axes).map_or(Cow::Borrowed(self), Cow::Owned)
+        Some(axes)
     }
 
     /// The same elements, in the same order, under another shape.
