@@ -59,7 +59,7 @@ pub struct Bare {
 impl Bare {
     /// Opens a bare array if a type is given, unless the file's name is that of a model.
     pub fn open(&self, reading: &Reading, path: &Path) -> Result<Model, Failure> {
-        let address = tensorhold::as_address(path).and_then(|it| it.split(['?', '#']).next());
+        let address = tensorhold::as_address(path).map(tensorhold::without_query);
         let name = address.map_or(path.to_string_lossy(), Into::into).to_ascii_lowercase();
         let is_model = path.is_dir()
             || (!name.ends_with(".bin") && tensorhold::format_by_name(&name).is_some());

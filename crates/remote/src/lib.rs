@@ -31,4 +31,4 @@ mod remote;
 #[cfg(feature = "object-store")]
 mod store;
 
-pub use remote::{Download, Remote, as_address};
+pub use remote::{Download, Remote, as_address, without_query};

@@ -129,6 +129,15 @@ pub fn as_address(path: &Path) -> Option<&str> {
     path.to_str().filter(|text| text.split_once("://").is_some_and(|(scheme, _)| is_scheme(scheme)))
 }
 
+/// An address without its query and fragment, which may be secret and are no part of a file's name.
+///
+/// ```
+/// assert_eq!(tensorhold_remote::without_query("https://a.example/m.pt?sig=1"), "https://a.example/m.pt");
+/// ```
+pub fn without_query(address: &str) -> &str {
+    address.find(['?', '#']).map_or(address, |end| &address[..end])
+}
+
 /// Whether a switch's value turns it on.
 pub(crate) fn is_on(value: String) -> bool {
     ["1", "on", "y", "yes", "true"].contains(&&*value.to_ascii_lowercase())

@@ -48,7 +48,7 @@ pub use tensorhold_nemo::Config as NemoConfig;
 pub use tensorhold_onnx::{OnnxDataType, OnnxMetadata, OnnxReader, OnnxTensor, f16_to_f32};
 #[cfg(feature = "pytorch")]
 pub use tensorhold_pytorch::Container as PyTorchContainer;
-pub use tensorhold_remote::{Download, Remote, as_address};
+pub use tensorhold_remote::{Download, Remote, as_address, without_query};
 #[cfg(feature = "render")]
 pub use tensorhold_render as render;
 pub use tensorhold_shapes as shapes;

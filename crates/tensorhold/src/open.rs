@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tensorhold_detect::{detect, format_by_name, identify};
 use tensorhold_model::{Format, Model, ModelBuilder};
-use tensorhold_remote::{Remote, as_address};
+use tensorhold_remote::{Remote, as_address, without_query};
 use tensorhold_tensor::{
     Bytes, DType, Error, ErrorKind, Input, Limits, Options, Result, Tensor, Threads,
 };
@@ -94,7 +94,7 @@ impl OpenOptions {
         let (path, mut index) = (path.as_ref(), path.as_ref().as_os_str().to_owned());
         index.push(".index");
         read(self.input(path).or_else(|error| match error.kind() {
-            ErrorKind::Missing if as_address(path).is_none_or(|it| !it.contains(['?', '#'])) => {
+            ErrorKind::Missing if as_address(path).is_none_or(|it| without_query(it) == it) => {
                 self.input(index.as_ref()).map_err(|_| error)
             }
             _ => Err(error),

@@ -25,6 +25,7 @@ pub(super) struct Snapshot {
     /// Or why the cache is all there is.
     hub: Result<Hub>,
     is_offline: bool,
+    sizes: OnceLock<Result<BTreeMap<String, u64>>>,
     listing: OnceLock<Result<Listing>>,
     is_remembered: Once,
     remote: Remote,
@@ -68,6 +69,7 @@ impl Snapshot {
             local,
             hub,
             is_offline: settings.is_offline,
+            sizes: OnceLock::new(),
             listing: OnceLock::new(),
             is_remembered: Once::new(),
             remote: remote.clone(),
@@ -89,7 +91,7 @@ impl Snapshot {
     }
 
     fn listing(&self) -> Result<&Listing> {
-        let listing = self.listing.get_or_init(|| match self.sizes() {
+        let listing = self.listing.get_or_init(|| match self.sizes().cloned() {
             Ok(mut sizes) => {
                 // The same model is chosen as online, and comes with the side files that are at hand.
                 if self.is_offline {
@@ -109,13 +111,16 @@ impl Snapshot {
     }
 
     /// A commit's files never change, so the Hub is asked for them once.
-    fn sizes(&self) -> Result<BTreeMap<String, u64>> {
-        if let Some(tree) = self.cache.tree(&self.commit) {
-            return Ok(tree.into_sizes());
-        }
-        let tree = self.hub.as_ref().map_err(Error::clone)?.tree(&self.commit)?;
-        let _ = self.cache.keep_tree(&self.commit, &tree);
-        Ok(tree.into_sizes())
+    fn sizes(&self) -> Result<&BTreeMap<String, u64>> {
+        let sizes = self.sizes.get_or_init(|| {
+            if let Some(tree) = self.cache.tree(&self.commit) {
+                return Ok(tree.into_sizes());
+            }
+            let tree = self.hub.as_ref().map_err(Error::clone)?.tree(&self.commit)?;
+            let _ = self.cache.keep_tree(&self.commit, &tree);
+            Ok(tree.into_sizes())
+        });
+        sizes.as_ref().map_err(Error::clone)
     }
 
     fn has(&self, path: &str) -> bool {

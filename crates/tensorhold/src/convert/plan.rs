@@ -97,14 +97,14 @@ impl<'m> Plan<'m> {
         let kind = Kind::of(out, options)?;
         let mut notes = Vec::new();
         let tensors = tensors::choose(model, options, &mut notes).in_file(model.input().name())?;
-        let max_shard_size = options.max_shard_size.unwrap_or(u64::MAX);
+        let shards = shards::split(&tensors, options.max_shard_size.unwrap_or(u64::MAX));
         let contents = match kind {
             Kind::Safetensors => {
                 safetensors(model, &tensors).map(|content| vec![(String::new(), content)])
             }
             Kind::Npz => NpzWriter::new(borrowed(&tensors))
                 .map(|writer| vec![(String::new(), Content::Npz(writer))]),
-            Kind::Folder => folder(model, &tensors, max_shard_size),
+            Kind::Folder => folder(model, &shards),
         };
         let path = |name: &str| if kind == Kind::Folder { out.join(name) } else { out.into() };
         let file = |(name, content): (String, _)| PlannedFile { path: path(&name), name, content };
@@ -124,7 +124,7 @@ impl<'m> Plan<'m> {
             force: options.force,
             abandoned: abandoned.into_iter().map(|name| out.join(name)).collect(),
             stale: stale.into_iter().map(|name| out.join(name)).collect(),
-            detour: shards::detour(&shards::split(&tensors, max_shard_size), &present),
+            detour: shards::detour(&shards, &present),
         };
         files
             .iter()
@@ -187,11 +187,7 @@ fn safetensors(model: &Model, tensors: &[(String, Tensor)]) -> Result<Content> {
 }
 
 /// The assets, the shards, and last the index, which makes them a model.
-fn folder(
-    model: &Model,
-    tensors: &[(String, Tensor)],
-    max_shard_size: u64,
-) -> Result<Vec<(String, Content)>> {
+fn folder(model: &Model, shards: &[shards::Shard<'_>]) -> Result<Vec<(String, Content)>> {
     if let Some(fault) = model.assets().iter().find_map(|asset| asset.region().fault()) {
         return Err(fault.clone());
     }
@@ -201,14 +197,13 @@ fn folder(
     input.limits().check_expansion("entries for files", input.stored_bytes(), cost)?;
     let assets = model.assets().iter().map(|asset| Content::Bytes(asset.region().clone()));
     let mut files: Vec<_> = assets::file_names(model.assets()).into_iter().zip(assets).collect();
-    let shards = shards::split(tensors, max_shard_size);
-    for (name, tensors) in &shards {
+    for (name, tensors) in shards {
         files.push((name.clone(), safetensors(model, tensors)?));
     }
     if shards.len() > 1 {
         files.push((
             shards::INDEX.into(),
-            Content::Bytes(shards::index(&shards).into_bytes().into()),
+            Content::Bytes(shards::index(shards).into_bytes().into()),
         ));
     }
     Ok(files)

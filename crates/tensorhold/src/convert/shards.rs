@@ -14,7 +14,7 @@ pub(super) const INDEX: &str = "model.safetensors.index.json";
 const SECOND_NAME: &str = "tensorhold-new";
 
 /// A file's name, and its tensors.
-type Shard<'a> = (String, &'a [(String, Tensor)]);
+pub(super) type Shard<'a> = (String, &'a [(String, Tensor)]);
 
 /// Consecutive tensors for each file, with its name.
 pub(super) fn split(tensors: &[(String, Tensor)], max_size: u64) -> Vec<Shard<'_>> {
