@@ -1,12 +1,17 @@
 //! Reading by ranges, from servers that work and from servers that do not.
 
 use std::fs;
+use std::io::{Cursor, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use tensorhold::{ErrorKind, Model, open};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 use super::server::{Reply, Request, Server};
 use super::{SECRET, SIDE, assert_refused, counted, counting, matrix_of, pointing_to};
-use crate::support::{Desk, names};
+use crate::support::{Desk, floats, names};
 
 /// Serves the counting matrix, with each right reply passed through `spoil`.
 fn serving(spoil: impl Fn(&Request, Reply) -> Reply + Send + Sync + 'static) -> Server {
@@ -16,6 +21,22 @@ fn serving(spoil: impl Fn(&Request, Reply) -> Reply + Send + Sync + 'static) -> 
 
 fn open_signed(server: &Server) -> tensorhold::Result<Model> {
     open(format!("{}/m/model.safetensors?signature={SECRET}", server.url))
+}
+
+/// A PyTorch zip with a list of vectors, each of 32,768 floats.
+fn checkpoint<'a>(vectors: impl Iterator<Item = &'a [f32]>) -> Vec<u8> {
+    let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+    let (mut zip, mut pickle) = (ZipWriter::new(Cursor::new(Vec::new())), b"\x80\x02]".to_vec());
+    for (key, vector) in (10..).zip(vectors) {
+        zip.start_file(format!("m/data/{key}"), stored).unwrap();
+        zip.write_all(&Vec::from_iter(vector.iter().flat_map(|it| it.to_le_bytes()))).unwrap();
+        pickle.extend(b"ctorch._utils\n_rebuild_tensor_v2\n((U\x07storagectorch\nFloatStorage\n");
+        pickle.extend(format!("U\x02{key}U\x03cpu").bytes());
+        pickle.extend(b"M\x00\x80tQK\x00M\x00\x80\x85K\x01\x85\x89}tRa");
+    }
+    zip.start_file("m/data.pkl", stored).unwrap();
+    zip.write_all(&[&pickle[..], b"."].concat()).unwrap();
+    zip.finish().unwrap().into_inner()
 }
 
 #[test]
@@ -47,6 +68,8 @@ fn every_format_reads_as_it_does_from_disk() {
                 "{name}: {key}"
             );
         }
+        let [near, far] = [near, far].map(|model| model.to_f32_tensors().ok());
+        assert!(near == far, "{name}");
     }
 }
 
@@ -71,6 +94,31 @@ fn a_whole_tensor_comes_in_few_requests() {
     let server = serving(|_, reply| reply);
     assert!(matrix_of(open_signed(&server)).unwrap() == counted(0));
     assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn neighbouring_tensors_share_a_request_which_goes_on_from_where_it_breaks_off() {
+    let (desk, values) = (Desk::new(), counted(0));
+    let tensors = values.chunks(SIDE * 32).enumerate();
+    let tensors = tensors.map(|(index, part)| floats(&format!("w{index}"), &[32, 1024], part));
+    desk.write_onnx("in.onnx", tensors.collect());
+    desk.ok("convert in.onnx m.safetensors");
+    desk.write("m.pt", checkpoint(values.chunks(SIDE * 32)));
+    for name in ["in.onnx", "m.safetensors", "m.pt"] {
+        for drops in [false, true] {
+            let (file, spoiled) = (desk.read(name), Arc::new(AtomicUsize::new(usize::MAX)));
+            let to_spoil = spoiled.clone();
+            let server = Server::start(move |request| {
+                let reply = Reply::file(request, &file);
+                if request.number == to_spoil.load(Relaxed) { reply.dropped() } else { reply }
+            });
+            let model = open(format!("{}/{name}", server.url)).unwrap();
+            let listing = server.requests().len();
+            spoiled.store(if drops { listing } else { usize::MAX }, Relaxed);
+            assert!(model.to_f32_tensors().unwrap() == desk.open(name).to_f32_tensors().unwrap());
+            assert!(server.requests().len() - listing <= 3 + usize::from(drops), "{name}");
+        }
+    }
 }
 
 #[test]

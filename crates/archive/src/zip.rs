@@ -122,15 +122,14 @@ fn locate(file: &Region) -> Result<ZipArchive<Tail>> {
 fn stored_bytes(file: &Region, header_start: u64, len: u64, path: &str) -> Result<Region> {
     file.slice(header_start, len.saturating_add(LOCAL_HEADER_LEN as u64))?;
     let path = Box::<str>::from(path);
-    Ok(file.lazy_part(len, move |file| {
-        let header: [u8; LOCAL_HEADER_LEN] = file.read_array(header_start).in_member(&path)?;
+    Ok(file.slice(header_start, file.len() - header_start)?.lazy_part(len, move |rest| {
+        let header: [u8; LOCAL_HEADER_LEN] = rest.read_array(0).in_member(&path)?;
         let [b'P', b'K', 3, 4, .., name_low, name_high, extra_low, extra_high] = header else {
             return Err(Error::malformed("the member's header is damaged").in_member(&path));
         };
         let name_len = u64::from(u16::from_le_bytes([name_low, name_high]));
         let extra_len = u64::from(u16::from_le_bytes([extra_low, extra_high]));
-        file.slice(header_start + LOCAL_HEADER_LEN as u64 + name_len + extra_len, len)
-            .in_member(&path)
+        rest.slice(LOCAL_HEADER_LEN as u64 + name_len + extra_len, len).in_member(&path)
     }))
 }
 

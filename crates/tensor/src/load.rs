@@ -1,9 +1,11 @@
 //! Reading whole tensors into new memory.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use crate::element::check_converts;
 use crate::pages::{Pager, before_huge_page};
+use crate::source::{Stretch, for_each_in_stretches};
 use crate::tensor::PIECE_LEN;
 use crate::{DType, Element, ErrorKind, Result, Tensor, Threads};
 
@@ -25,10 +27,22 @@ pub fn load_all<T: Element>(tensors: &[&Tensor]) -> Result<Vec<Vec<T>>> {
         Output::new(tensor.len(), piece_len(tensor)).map_err(|error| tensor.locate(error))
     };
     let threads = tensors.first().map(|tensor| tensor.threads()).unwrap_or_default();
-    fill_all(tensors.iter().map(reserve).collect::<Result<_>>()?, threads, |index, start, piece| {
+    let stretch = |index: usize, range: Range<usize>| {
+        let [start, end] = [range.start, range.end].map(|at| tensors[index].dtype().size_of(at));
+        tensors[index].region().stretch(start as u64..end as u64)
+    };
+    let is_distant = tensors.iter().any(|tensor| tensor.region().is_distant());
+    let outputs = tensors.iter().map(reserve).collect::<Result<_>>()?;
+    fill_all(outputs, threads, is_distant.then_some(&stretch), |index, start, piece| {
         let tensor = tensors[index];
-        let step = if tensor.as_bytes().is_some() { CACHED_STEP } else { usize::MAX };
-        piece.fill(step, |at, out| tensor.read_piece(start + at, out))
+        let read = |at, out: &mut [T]| tensor.read_piece(start + at, out);
+        match tensor.as_bytes() {
+            Some(_) if tensor.dtype() == T::DTYPE => piece.fill(COPY_STEP / size_of::<T>(), read),
+            Some(bytes) => {
+                piece.decode(tensor.dtype(), bytes, start).map_err(|error| tensor.locate(error))
+            }
+            None => piece.fill(usize::MAX, read),
+        }
     })
 }
 
@@ -44,21 +58,20 @@ pub fn decode_bytes<T: Element>(dtype: DType, shape: &[usize], bytes: &[u8]) -> 
     check_converts(dtype, T::DTYPE)?;
     Tensor::check_size(dtype, shape, bytes.len() as u64)?;
     let len = shape.iter().product();
-    let mut filled =
-        fill_all(vec![Output::new(len, PIECE_LEN)?], Threads::default(), |_, start, piece| {
-            piece.fill(CACHED_STEP, |at, out| {
-                T::decode(
-                    dtype,
-                    &bytes[dtype.size_of(start + at)..][..dtype.size_of(out.len())],
-                    out,
-                )
-            })
-        })?;
+    let mut filled = fill_all(
+        vec![Output::new(len, PIECE_LEN)?],
+        Threads::default(),
+        None,
+        |_, start, piece| piece.decode(dtype, bytes, start),
+    )?;
     Ok(filled.swap_remove(0))
 }
 
-/// Elements that are still in the cache when they are overwritten; a whole number of blocks of every type.
-const CACHED_STEP: usize = 1 << 12;
+/// Elements that are still in the nearest cache when they are overwritten; a whole number of blocks of every type.
+const DECODE_STEP: usize = 1 << 10;
+
+/// Bytes that are worth a system call, and still in a cache when they are overwritten.
+const COPY_STEP: usize = 128 << 10;
 
 /// The most elements in a block of any type.
 const LARGEST_BLOCK: usize = 256;
@@ -70,8 +83,10 @@ fn piece_len(tensor: &Tensor) -> usize {
         // The more rows of a transpose are made at once, the longer are the runs that it reads.
         _ if tensor.is_view() => {
             let rows = tensor.shape()[0];
-            (tensor.len() / rows * (rows / 4).min(192)).clamp(4 * PIECE_LEN, 32 * PIECE_LEN)
+            (tensor.len() / rows * (rows / 4).min(192)).clamp(8 * PIECE_LEN, 32 * PIECE_LEN)
         }
+        // Its pieces are joined into long requests.
+        bytes if bytes.stretch(0..0).is_some() => PIECE_LEN,
         _ => tensor.piece_len(),
     }
 }
@@ -107,13 +122,24 @@ impl<T: Element> Piece<'_, T> {
         }
         Ok(Filled)
     }
+
+    /// Converts the elements of `bytes` from `start` on, which is the start of a block.
+    fn decode(self, dtype: DType, bytes: &[u8], start: usize) -> Result<Filled> {
+        self.fill(DECODE_STEP, |at, out| {
+            T::decode(dtype, &bytes[dtype.size_of(start + at)..][..dtype.size_of(out.len())], out)
+        })
+    }
 }
+
+/// Where a range of the elements of the vector with this index lies in a distant source.
+type StretchOf<'f, 's> = dyn Fn(usize, Range<usize>) -> Option<Stretch<'s>> + 'f;
 
 /// Brings each empty vector to its length. `fill` gets the vector's index and each piece's start.
 #[allow(unsafe_code)]
 fn fill_all<T: Element>(
     mut vectors: Vec<Output<T>>,
     threads: Threads,
+    stretch: Option<&StretchOf<'_, '_>>,
     fill: impl Fn(usize, usize, Piece<'_, T>) -> Result<Filled> + Sync,
 ) -> Result<Vec<Vec<T>>> {
     let outputs =
@@ -135,10 +161,23 @@ fn fill_all<T: Element>(
             Some((index, std::mem::replace(end, *end + piece.len()), piece))
         })
     });
-    threads.for_each(pieces, bytes, |(index, start, out)| {
+    let work = |(index, start, out): (usize, usize, &mut [MaybeUninit<T>])| {
         pager.prepare(out);
         fill(index, start, Piece(out)).map(drop)
-    })?;
+    };
+    match stretch {
+        Some(stretch) => {
+            let pieces = pieces.map(|it| (stretch(it.0, it.1..it.1 + it.2.len()), it));
+            for_each_in_stretches(threads, pieces, bytes, work)?
+        }
+        None => threads.for_each([None].into_iter().chain(pieces.map(Some)), bytes, |task| {
+            match task {
+                Some(piece) => return work(piece),
+                None => pager.collapse_all(),
+            }
+            Ok(())
+        })?,
+    }
     let finish = |Output { mut vector, len, .. }: Output<T>| {
         // SAFETY: the pieces cover the first `len` elements, and each was `Filled`.
         unsafe { vector.set_len(len) };

@@ -7,7 +7,8 @@
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -73,8 +74,10 @@ impl Pacing {
 
 /// Faults in the buffers of one job, just before each part of them is written.
 pub(crate) struct Pager {
-    /// The huge pages that the buffers fill, in order.
+    /// The huge pages that the buffers fill, by address.
     huge_pages: Vec<HugePage>,
+    /// Where the split ones are in that, in the order of their buffers.
+    split: Vec<usize>,
     pacing: Pacing,
 }
 
@@ -82,15 +85,17 @@ struct HugePage {
     address: usize,
     /// Whether a buffer starts in it. The allocator's header has then made it small pages, which can only be collapsed.
     is_split: bool,
-    is_seen: AtomicBool,
+    /// Whether it came as a huge page. A write during a collapse would fail that, so others wait.
+    is_huge: OnceLock<bool>,
 }
 
 impl Pager {
     pub fn new<'a, T: 'a>(buffers: impl Iterator<Item = &'a [MaybeUninit<T>]>, bytes: u64) -> Self {
         let mut runs: Vec<_> =
             if bytes < HUGE_PAGE as u64 { Vec::new() } else { buffers.map(addresses).collect() };
+        let mut starts: Vec<_> = runs.iter().map(|it| it.start / HUGE_PAGE * HUGE_PAGE).collect();
+        starts.dedup();
         runs.sort_unstable_by_key(|run| run.start);
-        let split: Vec<usize> = runs.iter().map(|buffer| buffer.start / HUGE_PAGE).collect();
         runs.dedup_by(|next, run| {
             let joins = next.start <= run.end + NEIGHBOURLY;
             if joins {
@@ -98,45 +103,68 @@ impl Pager {
             }
             joins
         });
+        let pages = runs.into_iter().flat_map(|run| whole_pages(run, HUGE_PAGE).step_by(HUGE_PAGE));
+        let page = |address| HugePage { address, is_split: false, is_huge: OnceLock::new() };
+        let mut huge_pages: Vec<_> = pages.map(page).collect();
+        let find = |start| huge_pages.binary_search_by_key(start, |page| page.address).ok();
+        let split: Vec<_> = starts.iter().filter_map(find).collect();
+        split.iter().for_each(|&index| huge_pages[index].is_split = true);
+
         // Advised here, all at once: each such call would later stop every thread's page faults.
-        let runs =
-            runs.into_iter().map(|run| whole_pages(run, HUGE_PAGE)).filter(|run| !run.is_empty());
-        let pages = runs
-            .inspect(|run| advise(run.clone(), Advice::Huge))
-            .flat_map(|run| run.step_by(HUGE_PAGE));
-        let page = |address| HugePage {
-            address,
-            is_split: split.binary_search(&(address / HUGE_PAGE)).is_ok(),
-            is_seen: false.into(),
-        };
-        Self { huge_pages: pages.map(page).collect(), pacing: Pacing::default() }
+        for run in huge_pages.chunk_by(|a, b| a.range().end == b.address) {
+            advise(run[0].address..run[0].address + run.len() * HUGE_PAGE, Advice::Huge);
+        }
+        Self { huge_pages, split, pacing: Pacing::default() }
+    }
+
+    /// Collapses the split pages. Only one thread can do so at a time, so one should run ahead with this.
+    pub fn collapse_all(&self) {
+        for page in self.split.iter().map(|&index| &self.huge_pages[index]) {
+            self.get(page, || page.collapse());
+        }
     }
 
     pub fn prepare<T>(&self, piece: &mut [MaybeUninit<T>]) {
         let (place, mut in_huge_pages) = (addresses(piece), 0);
         let first = self.huge_pages.partition_point(|page| page.address + HUGE_PAGE <= place.start);
         for page in self.huge_pages[first..].iter().take_while(|page| page.address < place.end) {
-            let range = page.address..page.address + HUGE_PAGE;
-            let shared = range.start.max(place.start)..range.end.min(place.end);
-            // A sliver of a page is left to the piece that has the rest.
-            let is_mine = shared.len() > PAGE && !page.is_seen.swap(true, Relaxed);
-            let fault_in = || {
-                if page.is_split {
-                    return advise(range.clone(), Advice::Collapse);
-                }
+            let shared = page.address.max(place.start)..page.range().end.min(place.end);
+            let touch = || {
                 let first = &mut piece[(shared.start - place.start) / size_of::<T>()];
                 *first = MaybeUninit::zeroed();
                 black_box(first);
             };
-            if !is_mine || self.pacing.unless_paused(fault_in) {
-                in_huge_pages += shared.len();
-            } else {
-                advise(range, Advice::Small);
-            }
+            let is_huge = match page.is_split {
+                true => self.get(page, || page.collapse()),
+                // A sliver of a page is left to the piece that has the rest.
+                false => shared.len() <= PAGE || self.get(page, touch),
+            };
+            in_huge_pages += if is_huge { shared.len() } else { 0 };
         }
         if place.len() - in_huge_pages >= 8 * PAGE {
             self.pacing.populate(place);
         }
+    }
+
+    /// Whether the page is huge, after `fault_in` if this is the first to ask.
+    fn get(&self, page: &HugePage, fault_in: impl FnOnce()) -> bool {
+        *page.is_huge.get_or_init(|| {
+            let is_huge = self.pacing.unless_paused(fault_in);
+            if !is_huge {
+                advise(page.range(), Advice::Small);
+            }
+            is_huge
+        })
+    }
+}
+
+impl HugePage {
+    fn range(&self) -> Range<usize> {
+        self.address..self.address + HUGE_PAGE
+    }
+
+    fn collapse(&self) {
+        advise(self.range(), Advice::Collapse);
     }
 }
 

@@ -9,6 +9,8 @@ use crate::{Error, Result};
 
 /// Memory bandwidth is used up before this many threads are, and each one holds buffers.
 const MOST_BY_DEFAULT: usize = 16;
+/// A store serves each connection slowly, so this many threads wait on it however few cores there are.
+const LEAST_FOR_REQUESTS: usize = 8;
 /// Less work than this is done before a new thread has started.
 const BYTES_WORTH_A_THREAD: u64 = 1 << 20;
 
@@ -19,7 +21,8 @@ thread_local! {
     static IS_WORKING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// How many threads a large job may use. The default is one for each core, up to 16.
+/// How many threads a large job may use. The default is one for each core, up to 16, and at
+/// least 8 to load from a remote store.
 ///
 /// Threads last only as long as their job. There is no pool, so a job cannot deadlock with the
 /// caller's own, and a job started from inside another stays on its thread.
@@ -38,6 +41,11 @@ impl Threads {
     /// At most `count` threads, the caller's included; 0 is the default.
     pub const fn new(count: usize) -> Self {
         Self(count)
+    }
+
+    /// The threads for a job that mostly waits on a distant source.
+    pub(crate) fn for_requests(self) -> Self {
+        if self.0 == 0 { Self(CORES.clamp(LEAST_FOR_REQUESTS, MOST_BY_DEFAULT)) } else { self }
     }
 
     pub(crate) fn count_for(self, bytes: u64) -> usize {

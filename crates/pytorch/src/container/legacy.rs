@@ -60,14 +60,14 @@ fn locate_storages(
         let size = len.saturating_mul(dtype.in_member(&name)?.block_bytes() as u64);
         let record = file.slice(offset, size.saturating_add(8)).in_member(&name)?;
         offset += record.len();
-        let elements = move || match u64::from_le_bytes(record.read_array(0)?) {
+        let elements = move |record: &Region| match u64::from_le_bytes(record.read_array(0)?) {
             stored if stored == len => record.slice(8, size),
             stored => {
                 Err(Error::malformed(format_args!("it needs {len} elements, found {stored}"))
                     .in_member(&name))
             }
         };
-        storages.insert(key.into_owned(), Region::lazy(size, elements));
+        storages.insert(key.into_owned(), record.lazy_part(size, elements));
     }
     Ok(storages)
 }

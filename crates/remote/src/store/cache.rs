@@ -9,7 +9,7 @@ use tensorhold_tensor::{Bytes, Result};
 use super::folder::lock;
 
 /// A read at least this long is worth a request of its own.
-const LARGE: u64 = 128 << 10;
+pub(super) const LARGE: u64 = 128 << 10;
 const LEAST_AHEAD: u64 = 4 << 10;
 const MOST_AHEAD: u64 = 2 << 20;
 /// A read that starts within this of a segment's end carries that segment's run on.

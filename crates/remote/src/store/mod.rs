@@ -1,9 +1,11 @@
 //! Objects in a cloud store or on a web server, read by ranges.
 
+mod body;
 mod cache;
 mod cloud;
 mod folder;
 mod object;
+mod passage;
 mod service;
 mod site;
 

@@ -1,25 +1,31 @@
 //! One version of one object, as a byte source.
 
+use std::collections::HashMap;
 use std::io::{Seek, Write};
-use std::sync::Arc;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
 use std::time::SystemTime;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::path::Path;
 use object_store::{GetOptions, GetResult, ObjectMeta, ObjectStore};
 use reqwest::StatusCode;
-use tensorhold_tensor::{ByteSource, Error, ErrorKind, Options, Region, Result, merged_runs};
+use tensorhold_tensor::{ByteSource, ErrorKind, Options, Region, Result, merged_runs};
 use tokio::sync::Semaphore;
 
-use super::cache::Cache;
+use super::body::{Body, Next};
+use super::cache::{Cache, LARGE};
+use super::folder::lock;
+use super::passage::Passage;
 use super::site::{Site, status_of};
+use crate::Remote;
 use crate::network::{ATTEMPTS, wait};
-use crate::{Remote, fault};
 
 /// The first request asks for this much, which holds most headers.
 const HEAD: u64 = 64 << 10;
-/// The most that one request asks for.
+/// A longer read is split into requests that run at the same time.
 const PART: usize = 16 << 20;
 const MOST_REQUESTS: usize = 64;
 const MERGE_GAP: u64 = 1 << 10;
@@ -60,7 +66,8 @@ pub(super) fn open(session: &Arc<Session>, key: &str, name: &str) -> Result<Regi
             _ => return download(session, &*store, &path, name).await,
         };
         let id = session.objects.fetch_add(1, Ordering::Relaxed);
-        let object = Object { session: session.clone(), id, store, path, meta: first.meta.clone() };
+        let (meta, passages) = (first.meta.clone(), Mutex::default());
+        let object = Object { session: session.clone(), id, store, path, meta, passages };
         let mut head = vec![0; HEAD.min(object.size()) as usize];
         object.fetch_part(0, &mut head, Some(first)).await?;
         session.cache.start_with(id, head.into());
@@ -96,50 +103,36 @@ async fn download(
         let reply = store.get_opts(path, GetOptions::new()).await;
         let reply = reply.map_err(|error| session.site.fault(error))?;
         let (total, mut done) = (reply.meta.size, 0);
-        let broke = receive(&session.site, reply, total, |bytes| {
-            done += bytes.len() as u64;
-            session.remote.report(name, done, total);
-            Ok(file.write_all(bytes)?)
-        });
-        match broke.await? {
-            None => return Region::from_file(name, file, &session.options),
-            Some(cause) if attempt == ATTEMPTS => return Err(cause),
-            Some(_) => attempt += 1,
+        let mut body = Body::new(reply, total);
+        let broke = loop {
+            match body.next(&session.site).await? {
+                Next::Bytes(bytes) => {
+                    done += bytes.len() as u64;
+                    session.remote.report(name, done, total);
+                    file.write_all(&bytes)?;
+                }
+                Next::End => return Region::from_file(name, file, &session.options),
+                Next::Broke(cause) => break cause,
+            }
+        };
+        if attempt == ATTEMPTS {
+            return Err(broke);
         }
+        attempt += 1;
         file.set_len(0)?;
         file.rewind()?;
     }
 }
 
-/// Hands a body of `len` bytes to `take`. If it breaks off, the result is the cause.
-async fn receive(
-    site: &Site,
-    reply: GetResult,
-    len: u64,
-    mut take: impl FnMut(&[u8]) -> Result<()>,
-) -> Result<Option<Error>> {
-    let (mut body, mut done) = (reply.into_stream(), 0);
-    while let Some(bytes) = body.next().await {
-        let bytes = match bytes {
-            Ok(bytes) => bytes,
-            Err(error) => return Ok(Some(site.fault(error))),
-        };
-        done += bytes.len() as u64;
-        if done > len {
-            return Err(fault::wrong_length(done, len));
-        }
-        take(&bytes)?;
-    }
-    Ok((done < len).then(|| fault::wrong_length(done, len)))
-}
-
-struct Object {
+pub(super) struct Object {
     session: Arc<Session>,
     id: u64,
     store: Arc<dyn ObjectStore>,
     path: Path,
     /// As the first reply had it. Every other must agree.
     meta: ObjectMeta,
+    /// The range that each thread is reading through.
+    passages: Mutex<HashMap<ThreadId, Passage>>,
 }
 
 impl Object {
@@ -148,33 +141,35 @@ impl Object {
         concurrently(parts.map(|(part, offset)| self.fetch_part(offset, part, None))).await
     }
 
-    /// Goes on from where a reply breaks off. `reply` is one that has come already.
+    /// `reply` is one that has come already.
     async fn fetch_part(
         &self,
         offset: u64,
         out: &mut [u8],
-        mut reply: Option<GetResult>,
+        reply: Option<GetResult>,
     ) -> Result<()> {
         let _turn = self.session.requests.acquire().await;
-        let (end, mut rest, mut attempt) = (offset + out.len() as u64, out, 1);
-        loop {
-            let len = rest.len() as u64;
-            let reply = match reply.take() {
-                Some(reply) => reply,
-                None => self.request(end - len, end).await?,
-            };
-            match receive(&self.session.site, reply, len, |bytes| Ok(rest.write_all(bytes)?))
-                .await?
-            {
-                Some(cause) if !rest.is_empty() && attempt == ATTEMPTS => return Err(cause),
-                Some(_) if !rest.is_empty() => attempt += 1,
-                _ => return Ok(()),
-            }
+        Passage::new(offset..offset + out.len() as u64, reply).read_at(self, offset, out).await
+    }
+
+    /// Fills as much of `out` as this thread's passage can, and gives the rest.
+    fn read_from_passage<'a>(&self, offset: u64, out: &'a mut [u8]) -> Result<&'a mut [u8]> {
+        let thread = thread::current().id();
+        let Some(mut passage) = lock(&self.passages).remove(&thread) else { return Ok(out) };
+        let (served, rest) = out.split_at_mut(passage.serves(offset, out.len()));
+        if !served.is_empty() {
+            wait(passage.read_at(self, offset, served))?;
         }
+        lock(&self.passages).insert(thread, passage);
+        Ok(rest)
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.session.site
     }
 
     /// The versions are compared here, since many servers ignore `If-Match` or have weak tags.
-    async fn request(&self, start: u64, end: u64) -> Result<GetResult> {
+    pub async fn request(&self, start: u64, end: u64) -> Result<GetResult> {
         let version = |meta: &ObjectMeta| match &meta.e_tag {
             Some(tag) => (meta.size, Ok(tag.clone())),
             None => (meta.size, Err(meta.last_modified)),
@@ -201,8 +196,22 @@ impl ByteSource for Object {
         true
     }
 
-    fn read_at(&self, offset: u64, mut out: &mut [u8]) -> Result<()> {
+    fn read_through(&self, range: Range<u64>, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        // A short range is likely to be in the cache, or worth keeping there.
+        if range.end - range.start < LARGE {
+            return work();
+        }
+        let thread = thread::current().id();
+        lock(&self.passages).insert(thread, Passage::new(range, None));
+        let outcome = work();
+        let passage = lock(&self.passages).remove(&thread);
+        outcome?;
+        passage.map_or(Ok(()), |passage| wait(passage.finish(self)))
+    }
+
+    fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
         let end = offset + out.len() as u64;
+        let mut out = self.read_from_passage(offset, out)?;
         let fetch = |offset, out: &mut [u8]| wait(self.fetch(offset, out));
         while !out.is_empty() {
             let start = end - out.len() as u64;

@@ -44,6 +44,12 @@ impl HalfWidener {
     }
 }
 
+/// One value. Inside a kernel that is compiled for F16C, this is no call.
+#[inline(always)]
+pub(super) fn widen_one(bits: u16) -> f32 {
+    HalfWidener::detect().widen(bytemuck::cast([bits; 16]))[0]
+}
+
 #[inline(always)]
 pub(super) fn widen_all(bytes: &[u8], out: &mut [f32]) {
     let ((whole, rest), (slots, last_slots)) = (bytes.as_chunks(), out.as_chunks_mut());

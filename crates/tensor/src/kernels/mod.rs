@@ -15,7 +15,7 @@ pub(crate) use floats::{to_bf16, to_f16, to_f32, to_f64};
 pub use halves::HalfWidener;
 pub(crate) use integers::to_integers;
 pub(crate) use packed::{pack, unpack};
-pub(crate) use transpose::{Axis, copy_plane};
+pub(crate) use transpose::{Axis, TILE, copy_plane};
 
 use crate::DType;
 

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use multiversion::multiversion;
 
-const TILE: usize = 16;
+pub(crate) const TILE: usize = 16;
 
 /// One axis of a copy: its length, and the bytes between neighbours in the source and the output.
 #[derive(Clone, Copy)]

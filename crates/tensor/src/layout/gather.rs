@@ -5,8 +5,11 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 pub(super) use crate::kernels::Axis;
-use crate::kernels::copy_plane;
+use crate::kernels::{TILE, copy_plane};
 use crate::{Region, Result};
+
+/// About how many bytes [`copy_staged`] reads at a time.
+const STAGE: usize = 256 << 10;
 
 /// A range of each axis.
 pub(super) type Extents = SmallVec<[Range<usize>; 4]>;
@@ -60,9 +63,42 @@ pub(super) fn gather(
     if axes.is_empty() {
         return source.read_at(start as u64, &mut out[..width]);
     }
-    match source.as_slice() {
-        Some(bytes) => copy(&bytes[start..], width, &mut axes, out),
-        None => copy(&fetch(source, start, width, &mut axes)?, width, &mut axes, out),
+    match (source.as_slice(), axis_to_stage(width, &axes)) {
+        (Some(_), Some(outer)) => copy_staged(source, start, width, &axes, outer, out)?,
+        (Some(bytes), None) => copy(&bytes[start..], width, &mut axes, out),
+        (None, _) => copy(&fetch(source, start, width, &mut axes)?, width, &mut axes, out),
+    }
+    Ok(())
+}
+
+/// The axis that is outermost in the source, if the box is all of one long run there.
+fn axis_to_stage(width: usize, axes: &[Axis]) -> Option<usize> {
+    let mut order: SmallVec<[usize; 4]> = (0..axes.len()).collect();
+    order.sort_by_key(|&axis| axes[axis].from);
+    let follows = |run, &axis: &usize| (axes[axis].from == run).then(|| run * axes[axis].len);
+    let run = order.iter().try_fold(width, follows)?;
+    order.pop().filter(|&outer| run > STAGE && axes[outer].from * TILE <= 2 * STAGE)
+}
+
+/// Reads the source from front to back, into a buffer that stays in the cache. Rearranging straight
+/// from memory would wait for each of many short runs.
+fn copy_staged(
+    source: &Region,
+    start: usize,
+    width: usize,
+    axes: &[Axis],
+    outer: usize,
+    out: &mut [u8],
+) -> Result<()> {
+    let Axis { len, from, to } = axes[outer];
+    let step = STAGE.div_ceil(from).next_multiple_of(TILE);
+    let mut stage = vec![0; step * from];
+    for first in (0..len).step_by(step) {
+        let mut part = axes.to_vec();
+        part[outer].len = step.min(len - first);
+        let stage = &mut stage[..part[outer].len * from];
+        source.read_at((start + first * from) as u64, stage)?;
+        copy(stage, width, &mut part, &mut out[first * to..]);
     }
     Ok(())
 }
@@ -144,5 +180,21 @@ mod tests {
         let expected = (0..1850).map(|at| (at % rows * columns + at / rows) as u16);
         let transposed = matrix.permute(&[1, 0]).unwrap();
         assert_eq!(transposed.to_vec::<u16>().unwrap(), Vec::from_iter(expected));
+    }
+
+    #[test]
+    fn every_order_of_axes_larger_than_the_stage() {
+        let (shape, strides) = ([97, 9, 101], [909, 101, 1]);
+        let stored = Tensor::from_vec(&shape, (0..97 * 909_u32).collect()).unwrap();
+        for axes in [[0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+            let [a, b, c] =
+                axes.map(|axis| (0..shape[axis] as u32).map(move |at| at * strides[axis]));
+            let pairs = a.flat_map(|a| b.clone().map(move |b| a + b));
+            let expected = pairs.flat_map(|ab| c.clone().map(move |c| ab + c));
+            assert!(
+                expected.eq(stored.permute(&axes).unwrap().to_vec::<u32>().unwrap()),
+                "{axes:?}"
+            );
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::io;
 #[cfg(unix)]
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -63,7 +64,7 @@ impl Region {
     pub fn from_file(name: &str, file: File, options: &Options) -> Result<Region> {
         let stamp = Stamp::new(name.into(), &file.metadata().in_file(name)?);
         Ok(match options.memory_map.then(|| map(&file)) {
-            Some(Ok(map)) => Region::in_memory(name, map),
+            Some(Ok(map)) => Region::mapped(name, map, Descriptor::keep(file, stamp.len)),
             _ => Region::new(name, Positioned { file: Some(file), stamp }),
         })
     }
@@ -81,8 +82,10 @@ pub(super) fn open(path: &Path, access: Access) -> Result<(Region, Stamp)> {
         let positioned = |file| Region::new(&name, Positioned { file, stamp: stamp.clone() });
         let region = match access {
             // Some file systems cannot map, and the address space may be capped.
-            Access::Mapped => map(&file)
-                .map_or_else(|_| positioned(Some(file)), |map| Region::in_memory(&name, map)),
+            Access::Mapped => match map(&file) {
+                Ok(map) => Region::mapped(&name, map, Descriptor::keep(file, stamp.len)),
+                Err(_) => positioned(Some(file)),
+            },
             Access::Open => positioned(Some(file)),
             Access::Reopened => positioned(None),
         };
@@ -96,6 +99,40 @@ fn map(file: &File) -> io::Result<Bytes> {
     // SAFETY: the map is read-only, and stays valid while no one shortens or rewrites the file.
     // `Options::memory_map` documents that assumption, and turns maps off where it cannot be made.
     unsafe { memmap2::Mmap::map(file) }.map(Bytes::from_owner)
+}
+
+/// A mapped file, kept open. A long copy is faster by position than by faulting the map's pages in
+/// and dropping them again, and leaves them out of the process's resident memory.
+pub(super) struct Descriptor(File);
+
+static DESCRIPTORS: AtomicUsize = AtomicUsize::new(0);
+
+impl Descriptor {
+    /// In the whole process, which may have only 256.
+    const MOST: usize = 32;
+    const LONG_COPY: usize = 64 << 10;
+
+    fn keep(file: File, len: u64) -> Option<Self> {
+        let one_more = |count| (count < Self::MOST).then_some(count + 1);
+        let is_kept = len >= 16 * Self::LONG_COPY as u64
+            && DESCRIPTORS.fetch_update(Relaxed, Relaxed, one_more).is_ok();
+        is_kept.then(|| Self(file))
+    }
+
+    /// Reads, unless the copy is too short to be worth a system call.
+    pub fn read_if_long(&self, offset: u64, out: &mut [u8]) -> Option<Result<()>> {
+        let explain = |error: io::Error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => ErrorKind::Changed.into(),
+            _ => error.into(),
+        };
+        (out.len() >= Self::LONG_COPY).then(|| read_exact_at(&self.0, offset, out).map_err(explain))
+    }
+}
+
+impl Drop for Descriptor {
+    fn drop(&mut self) {
+        DESCRIPTORS.fetch_sub(1, Relaxed);
+    }
 }
 
 struct Positioned {

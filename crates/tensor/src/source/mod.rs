@@ -9,6 +9,7 @@ mod placeholder;
 mod reader;
 mod region;
 mod runs;
+mod stretch;
 mod window;
 
 pub use crc::Crc;
@@ -19,7 +20,10 @@ pub use placeholder::Placeholder;
 pub use reader::RegionReader;
 pub use region::Region;
 pub use runs::{MergedRuns, merged_runs};
+pub(crate) use stretch::{Stretch, for_each_in_stretches};
 pub use window::Window;
+
+use std::ops::Range;
 
 use crate::Result;
 
@@ -69,6 +73,12 @@ pub trait ByteSource: Send + Sync + 'static {
     /// Whether each read is a request to another machine, so that reads should be few and long.
     fn is_distant(&self) -> bool {
         false
+    }
+
+    /// Does `work`, which reads most of `range` on this thread, from front to back. A distant source
+    /// can serve all those reads from one request.
+    fn read_through(&self, _range: Range<u64>, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        work()
     }
 
     /// Fills `out` with the `run_len` bytes at each of `starts`, one after another.

@@ -1,12 +1,17 @@
 //! A range of bytes, wherever they are.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 
-use super::{ByteSource, RegionReader};
+use super::file::Descriptor;
+use super::{ByteSource, RegionReader, Stretch};
 use crate::{Error, Result, ResultExt, load};
+
+/// The room that is allowed for the header of a [`Region::lazy_part`]. A longer one costs a request.
+const USUAL_HEADER: u64 = 256;
 
 /// A cheap handle to a range of bytes: in a map, in memory, or behind a [`ByteSource`].
 ///
@@ -28,31 +33,36 @@ pub struct Region {
 
 struct Source {
     name: Box<str>,
+    len: u64,
     backing: Backing,
-    is_distant: bool,
 }
 
 enum Backing {
-    Memory(Bytes),
+    /// With its file, if it is a map.
+    Memory(Bytes, Option<Descriptor>),
     Positioned(Box<dyn ByteSource>),
-    Lazy(OnceLock<Result<Region>>, Box<dyn Fn() -> Result<Region> + Send + Sync>),
+    Lazy(OnceLock<Result<Region>>, Finder),
     Guarded(Region, Box<dyn Fn() -> Result<()> + Send + Sync>),
 }
 
+/// How a lazy region is found.
+enum Finder {
+    Anywhere(Box<dyn Fn() -> Result<Region> + Send + Sync>),
+    /// After a short header at the start of this region.
+    Within(Region, Box<FindWithin>),
+}
+
+type FindWithin = dyn Fn(&Region) -> Result<Region> + Send + Sync;
+
 /// What a region comes down to once every lazy step is taken.
 enum Resolved<'a> {
-    Memory(&'a Bytes),
-    Positioned(&'a dyn ByteSource, &'a str),
+    Memory(&'a Bytes, Option<&'a Descriptor>),
+    Positioned(&'a dyn ByteSource),
 }
 
 impl Region {
     fn whole(name: &str, len: u64, backing: Backing) -> Self {
-        let is_distant = match &backing {
-            Backing::Positioned(source) => source.is_distant(),
-            Backing::Guarded(inner, _) => inner.is_distant(),
-            _ => false,
-        };
-        Self { source: Arc::new(Source { name: name.into(), backing, is_distant }), offset: 0, len }
+        Self { source: Arc::new(Source { name: name.into(), len, backing }), offset: 0, len }
     }
 
     /// All of a source. Its errors are said to be in the file `name`, unless that is empty.
@@ -62,31 +72,26 @@ impl Region {
 
     /// Bytes in memory, under the name of the file that they are.
     pub fn in_memory(name: &str, bytes: impl Into<Bytes>) -> Self {
-        let bytes = bytes.into();
-        Self::whole(name, bytes.len() as u64, Backing::Memory(bytes))
+        Self::mapped(name, bytes.into(), None)
+    }
+
+    pub(super) fn mapped(name: &str, bytes: Bytes, file: Option<Descriptor>) -> Self {
+        Self::whole(name, bytes.len() as u64, Backing::Memory(bytes, file))
     }
 
     /// A region of `len` bytes that `find` locates or makes when it is first read. The outcome is kept.
     pub fn lazy(len: u64, find: impl Fn() -> Result<Region> + Send + Sync + 'static) -> Self {
-        Self::whole(
-            "",
-            len,
-            Backing::Lazy(OnceLock::new(), Box::new(move || find()?.slice(0, len))),
-        )
+        Self::whole("", len, Backing::Lazy(OnceLock::new(), Finder::Anywhere(Box::new(find))))
     }
 
-    /// As [`lazy`](Self::lazy), for a part of this region, which `find` is given.
+    /// As [`lazy`](Self::lazy), for the bytes that follow a short header at the start of this
+    /// region, which `find` is given.
     pub fn lazy_part(
-        &self,
+        self,
         len: u64,
         find: impl Fn(&Region) -> Result<Region> + Send + Sync + 'static,
     ) -> Self {
-        let whole = self.clone();
-        let mut part = Self::lazy(len, move || find(&whole));
-        if let Some(source) = Arc::get_mut(&mut part.source) {
-            source.is_distant = self.is_distant();
-        }
-        part
+        Self::whole("", len, Backing::Lazy(OnceLock::new(), Finder::Within(self, Box::new(find))))
     }
 
     /// The same bytes, given out only if `check` passes. It is called before every access, on the
@@ -97,11 +102,8 @@ impl Region {
 
     /// A region of `len` bytes that gives `error` whenever it is read.
     pub fn failing(len: u64, error: Error) -> Self {
-        Self::whole(
-            "",
-            len,
-            Backing::Lazy(Err(error).into(), Box::new(|| unreachable!("the outcome is set"))),
-        )
+        let never = Finder::Anywhere(Box::new(|| unreachable!("the outcome is set")));
+        Self::whole("", len, Backing::Lazy(Err(error).into(), never))
     }
 
     /// The name of the file that holds the bytes, or an empty string.
@@ -135,7 +137,28 @@ impl Region {
 
     /// See [`ByteSource::is_distant`].
     pub(crate) fn is_distant(&self) -> bool {
-        self.source.is_distant
+        match &self.source.backing {
+            Backing::Guarded(inner, _) => inner.is_distant(),
+            _ => self.stretch(0..0).is_some(),
+        }
+    }
+
+    /// About where a range of this region lies in a distant source. This reads nothing.
+    pub(crate) fn stretch(&self, range: Range<u64>) -> Option<Stretch<'_>> {
+        let range = self.offset + range.start..self.offset + range.end;
+        match &self.source.backing {
+            Backing::Positioned(source) if source.is_distant() => {
+                Some(Stretch { source: &**source, range })
+            }
+            Backing::Lazy(outcome, finder) => match (outcome.get(), finder) {
+                (Some(found), _) => found.as_ref().ok()?.stretch(range),
+                (None, Finder::Within(around, _)) => {
+                    around.stretch(range.start..around.len.min(range.end + USUAL_HEADER))
+                }
+                (None, Finder::Anywhere(_)) => None,
+            },
+            _ => None,
+        }
     }
 
     /// A part of this region, or a [`Truncated`](crate::ErrorKind::Truncated) error.
@@ -151,17 +174,13 @@ impl Region {
 
     /// The bytes, if they are in memory or in a map.
     pub fn as_slice(&self) -> Option<&[u8]> {
-        match self.resolve().ok()? {
-            (Resolved::Memory(bytes), offset) => {
-                Some(&bytes[offset as usize..][..self.len as usize])
-            }
-            (Resolved::Positioned(..), _) => None,
-        }
+        let (Resolved::Memory(bytes, _), _, offset) = self.resolve().ok()? else { return None };
+        Some(&bytes[offset as usize..][..self.len as usize])
     }
 
     /// The bytes: shared if they are in memory or in a map, else read into a new buffer.
     pub fn to_bytes(&self) -> Result<Bytes> {
-        if let (Resolved::Memory(bytes), offset) = self.resolve()? {
+        if let (Resolved::Memory(bytes, _), _, offset) = self.resolve()? {
             return Ok(bytes.slice(offset as usize..(offset + self.len) as usize));
         }
         let mut bytes = load::zeroed(self.len)?;
@@ -198,10 +217,14 @@ impl Region {
     pub fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
         self.check_range(offset, out.len() as u64)?;
         match self.resolve()? {
-            (Resolved::Memory(bytes), base) => {
-                out.copy_from_slice(&bytes[(base + offset) as usize..][..out.len()])
+            (Resolved::Memory(bytes, file), name, base) => {
+                let start = base + offset;
+                match file.and_then(|file| file.read_if_long(start, out)) {
+                    Some(outcome) => outcome.in_file(name)?,
+                    None => out.copy_from_slice(&bytes[start as usize..][..out.len()]),
+                }
             }
-            (Resolved::Positioned(source, name), base) => {
+            (Resolved::Positioned(source), name, base) => {
                 read_unaligned(source, base + offset, out).in_file(name)?
             }
         }
@@ -215,7 +238,7 @@ impl Region {
         run_len: usize,
         out: &mut [u8],
     ) -> Result<()> {
-        if let (Resolved::Positioned(source, name), base) = self.resolve()? {
+        if let (Resolved::Positioned(source), name, base) = self.resolve()? {
             let unit = source.unit() as u64;
             if (run_len as u64).is_multiple_of(unit)
                 && starts.iter().all(|at| (base + at).is_multiple_of(unit))
@@ -242,20 +265,27 @@ impl Region {
         }
     }
 
-    fn resolve(&self) -> Result<(Resolved<'_>, u64)> {
+    /// With the name of the file, and where this region starts in it.
+    fn resolve(&self) -> Result<(Resolved<'_>, &str, u64)> {
         match &self.source.backing {
-            Backing::Memory(bytes) => Ok((Resolved::Memory(bytes), self.offset)),
+            Backing::Memory(bytes, file) => {
+                Ok((Resolved::Memory(bytes, file.as_ref()), self.name(), self.offset))
+            }
             Backing::Positioned(source) => {
-                Ok((Resolved::Positioned(&**source, self.name()), self.offset))
+                Ok((Resolved::Positioned(&**source), self.name(), self.offset))
             }
             Backing::Guarded(inner, check) => {
-                let (resolved, base) = check().and_then(|()| inner.resolve())?;
-                Ok((resolved, base + self.offset))
+                let (resolved, name, base) = check().and_then(|()| inner.resolve())?;
+                Ok((resolved, name, base + self.offset))
             }
-            Backing::Lazy(outcome, find) => {
-                let (resolved, base) =
+            Backing::Lazy(outcome, finder) => {
+                let find = || match finder {
+                    Finder::Anywhere(find) => find()?.slice(0, self.source.len),
+                    Finder::Within(around, find) => find(around)?.slice(0, self.source.len),
+                };
+                let (resolved, name, base) =
                     outcome.get_or_init(find).as_ref().map_err(Error::clone)?.resolve()?;
-                Ok((resolved, base + self.offset))
+                Ok((resolved, name, base + self.offset))
             }
         }
     }

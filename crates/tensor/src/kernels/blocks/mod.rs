@@ -7,8 +7,6 @@ mod grid;
 mod k;
 mod simple;
 
-use half::f16;
-
 use crate::DType;
 
 #[inline(always)]
@@ -74,7 +72,7 @@ fn u32_at(bytes: &[u8], at: usize) -> u32 {
 
 #[inline(always)]
 fn f16_at(bytes: &[u8], at: usize) -> f32 {
-    f16::from_bits(u16_at(bytes, at)).to_f32()
+    super::halves::widen_one(u16_at(bytes, at))
 }
 
 /// Codes of `bits` each, stored in planes: the first `RUN` codes are the lowest bits of `RUN`
