@@ -149,8 +149,9 @@ def view(shape: list[int], strides: list[int], stored: int = 8, offset: int = 0,
 
 
 def sparse(shape: list[int], values: int) -> bytes:
-    """Its indices and its values are views of one zero."""
-    parts = view([1, values], [0, 0], 1, kind="Long") + view([values], [0], 1, kind="Long") + integers(shape)
+    """Its indices, which are of the first axis, and its values are views of one zero."""
+    slices = view([values, *shape[1:]], [0] * len(shape), 1, kind="Long")
+    parts = view([1, values], [0, 0], 1, kind="Long") + slices + integers(shape)
     layout = b"ctorch.serialization\n_get_layout\n" + text("torch.sparse_coo") + b"\x85R"
     return b"ctorch._utils\n_rebuild_sparse_tensor\n(" + layout + b"(" + parts + b"ttR"
 
@@ -225,6 +226,7 @@ PAST: dict[str, Callable[[], bytes]] = {
     "references.pt": lambda: torch(view([1], [1]) + b"2\x86" * 60),
     "sparse.onnx": lambda: onnx_sparse(2, b"\1", ENORMOUS),
     "sparse.pt": lambda: torch(sparse([ENORMOUS], 1)),
+    "sparse-values.pt": lambda: torch(sparse([1, 1 << 24], 1000)),
     "sparse-indices.pt": lambda: torch(sparse([1], ENORMOUS)),
     "broadcast.pt": lambda: torch(view([ENORMOUS], [0])),
     "tied.pt": lambda: torch(repeated(view([1 << 20], [1], 1 << 20), 100_000), bytes(1 << 20)),

@@ -58,6 +58,9 @@ fn a_tensor_that_cannot_be_written_is_refused_with_the_way_past_it() {
     );
     desk.ok("convert model out.safetensors --exclude future --exclude q[0]");
     assert_eq!(names(&desk.open("out.safetensors")), ["w"]);
+
+    desk.write_onnx("quote", vec![raw("x'; ls '", 213, &[], vec![])]);
+    desk.fails("convert quote out.npz", 1, &[r"--exclude 'x'\''; ls '\''' "]);
 }
 
 #[test]
@@ -73,6 +76,7 @@ fn nothing_is_replaced_without_force_and_the_input_never() {
     assert_eq!(desk.read("out.safetensors"), b"precious");
     desk.ok("convert digits.onnx out.safetensors --force");
     desk.fails("convert out.safetensors ./out.safetensors --force", 1, &["own input"]);
+    desk.fails("convert digits.onnx no/such.npz --dry-run", 1, &["no: "]);
     desk.fails("convert digits.onnx out.bin", 2, &[".safetensors"]);
     assert_eq!(desk.list(""), ["digits.onnx", "out.safetensors"]);
 }
@@ -105,6 +109,7 @@ fn a_folder_keeps_its_assets_and_other_files_and_loses_stale_shards() {
         &["config.json model-00001-of-", "model.safetensors.index.json notes.txt"],
     );
     desk.fails("convert out out --force", 1, &["own input"]);
+    desk.fails("extract hub head.bias --raw -o hub/config.json --force", 1, &["own input"]);
     desk.fails("convert digits.onnx out", 1, &["--force"]);
     desk.ok("convert hub out --force");
     assert_eq!(desk.list("out"), ["config.json", "model.safetensors", "notes.txt"]);
@@ -134,7 +139,7 @@ fn a_linear_weight_gets_back_its_name_and_layout() {
     let desk = Desk::new();
     assert_has(
         &desk.run("convert digits.onnx out.npz --restore-names").stderr,
-        &["restored 1 ", "kept 0 "],
+        &["restored 1,", "kept 0 "],
     );
     let (export, out) = (desk.open("digits.onnx"), desk.open("out.npz"));
     let modules = ["conv", "head", "mix", "norm"]
@@ -214,7 +219,7 @@ fn a_llama_gguf_gets_its_names_and_its_order_of_rows_back() {
     let desk = Desk::new();
     desk.write("llama.gguf", include_bytes!("../crates/gguf/tests/fixtures/llama.gguf"));
     let run = desk.run("convert llama.gguf out.npz --restore-names --dtype f32");
-    assert!(run.stderr.contains("restored 6 names; kept 1 "), "{}", run.stderr);
+    assert!(run.stderr.contains("restored 6, and kept 1 "), "{}", run.stderr);
     let out = desk.open("out.npz");
     for (letter, rows) in [('q', 12), ('k', 6), ('v', 6)] {
         for (part, width) in [("weight", 32), ("bias", 1)] {

@@ -128,7 +128,7 @@ fn with_no_room_the_old_output_stands() {
 
 #[test]
 fn with_no_permission_the_old_output_stands() {
-    assert_old_output_stands("Permission denied", |desk, arguments| {
+    assert_old_output_stands("denied", |desk, arguments| {
         let set_mode = |mode| {
             let folders =
                 ["out", "out/a"].map(|it| desk.path(it)).into_iter().filter(|it| it.exists());

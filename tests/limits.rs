@@ -151,3 +151,43 @@ fn each_count_is_held_to_its_limit() {
         desk.fails(&format!("{command} --limit {limit}"), 1, &["exceeds the limit", &hint]);
     }
 }
+
+#[test]
+fn the_folders_of_assets_count_as_their_files_do() {
+    let desk = Desk::new();
+    for (count, depth, limit) in [(1, 30_000, "max_depth"), (600, 90, "max_expansion_bytes")] {
+        let names = Vec::from_iter((0..count).map(|n| format!("{n}/{}f", "a/".repeat(depth))));
+        let weights = broadcast(1, 1);
+        let assets = names.iter().map(|name| (name.as_str(), &b"x"[..]));
+        let members = Vec::from_iter(assets.chain([("model_weights.ckpt", &weights[..])]));
+        desk.write("deep.nemo", deflated(&members));
+        desk.fails("convert deep.nemo out/", 1, &[limit]);
+    }
+}
+
+#[test]
+fn a_sparse_tensor_cannot_add_up_enormous_values() {
+    let view = |shape: &[u8]| {
+        let start = b"ctorch._utils\n_rebuild_tensor_v2\n((U\x07storagectorch\nLongStorage\n";
+        [start, &b"U\x010U\x03cpuK\x01tQK\x00"[..], shape, b"\x86K\x00K\x00\x86\x89}tR"].concat()
+    };
+    // 200 values of 65,535 elements each, all at one index.
+    let pickle = [
+        &b"\x80\x02}U\x01wctorch._utils\n_rebuild_sparse_tensor\n("[..],
+        b"ctorch.serialization\n_get_layout\nX\x10\0\0\0torch.sparse_coo\x85R(",
+        &view(b"K\x01K\xc8"),
+        &view(b"K\xc8M\xff\xff"),
+        b"K\x01M\xff\xff\x86ttRs.",
+    ];
+    let desk = Desk::new();
+    desk.write("m.pt", deflated(&[("m/data.pkl", &pickle.concat()), ("m/data/0", &[0; 8])]));
+    desk.fails("stats m.pt", 1, &["sparse", "max_expansion_ratio"]);
+    desk.ok("stats m.pt --limit max_expansion_ratio=1000000");
+}
+
+#[test]
+fn a_row_of_column_sums_has_a_limit() {
+    let desk = Desk::new();
+    desk.write("wide.pt", broadcast(1, 200 << 20));
+    desk.fails("stats wide.pt --column-sums w", 1, &["209715200 columns", "limit"]);
+}

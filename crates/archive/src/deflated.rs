@@ -1,7 +1,7 @@
 //! A zip's deflated member, readable by position in bounded memory.
 
 use std::io::{self, Read};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use flate2::CrcReader;
@@ -23,6 +23,8 @@ pub(crate) struct Deflated {
     stored: Region,
     size: u64,
     checksum: u32,
+    /// Whether a read of its start must go on to its end, where the checksum is compared.
+    is_to_verify: AtomicBool,
     passes: AtomicUsize,
     scratch: Arc<Scratch>,
     inflated: OnceLock<Result<Part>>,
@@ -34,10 +36,11 @@ impl Deflated {
         stored: Region,
         size: u64,
         checksum: u32,
+        verify: bool,
         scratch: Arc<Scratch>,
     ) -> Self {
-        let (passes, inflated) = Default::default();
-        Self { path: path.into(), stored, size, checksum, passes, scratch, inflated }
+        let (is_to_verify, (passes, inflated)) = (verify.into(), Default::default());
+        Self { path: path.into(), stored, size, checksum, is_to_verify, passes, scratch, inflated }
     }
 
     fn stream(&self) -> Verified {
@@ -45,10 +48,16 @@ impl Deflated {
         Verified { inner, left: self.size, checksum: self.checksum }
     }
 
-    fn read_in_one_pass(&self, offset: u64, out: &mut [u8]) -> io::Result<()> {
+    fn read_in_one_pass(&self, offset: u64, out: &mut [u8]) -> Result<()> {
         let mut stream = self.stream();
         io::copy(&mut stream.by_ref().take(offset), &mut io::sink())?;
-        stream.read_exact(out)
+        stream.read_exact(out)?;
+        if self.is_to_verify.load(Ordering::Relaxed) {
+            self.scratch.check_end(self.size)?;
+            io::copy(&mut stream, &mut io::sink())?;
+            self.is_to_verify.store(false, Ordering::Relaxed);
+        }
+        Ok(())
     }
 
     fn inflated(&self) -> Result<&Part> {

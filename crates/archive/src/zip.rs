@@ -61,10 +61,13 @@ pub(crate) fn read(file: &Region, options: &Options, names: Names) -> Result<Arc
             _ if entry.mode().is_symlink() => failing(Error::unsupported("the member is a link")),
             CompressionMethod::STORE if size == stored_size => stored()?,
             CompressionMethod::STORE => failing(Error::truncated(size, stored_size)),
-            CompressionMethod::DEFLATE => Region::new(
-                "",
-                Deflated::new(&path, stored()?, size, entry.crc32(), scratch.clone()),
-            ),
+            CompressionMethod::DEFLATE => {
+                // An `.npz` is listed by the start of each member, and its arrays run to the end.
+                let verify = options.verify_checksums && matches!(names, Names::Paths);
+                let member =
+                    Deflated::new(&path, stored()?, size, entry.crc32(), verify, scratch.clone());
+                Region::new("", member)
+            }
             method => failing(Error::unsupported(format_args!(
                 "the member is compressed with {method}; only deflate is read"
             ))),

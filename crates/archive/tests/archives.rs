@@ -211,8 +211,13 @@ fn a_deflated_member_with_a_wrong_checksum_is_refused() {
     let mut bytes = zip(&[("member", &pattern(1000))], CompressionMethod::Deflated);
     let directory = bytes.windows(4).rposition(|magic| magic == b"PK\x01\x02").unwrap();
     bytes[directory + 16] ^= 1;
-    let error = read(bytes).unwrap().open("member").unwrap().to_bytes().unwrap_err();
-    assert_eq!(error.to_string(), "member: the member is damaged: its checksum is wrong");
+    let mut options = Options::default();
+    for (verify, len) in [(false, 1000), (true, 10)] {
+        options.verify_checksums = verify;
+        let archive = Archive::read(&bytes.clone().into(), &options).unwrap();
+        let error = archive.open("member").unwrap().head(len).to_bytes().unwrap_err();
+        assert_eq!(error.to_string(), "member: the member is damaged: its checksum is wrong");
+    }
 }
 
 #[test]

@@ -72,7 +72,7 @@ pub(crate) fn identify(file: &Region, name: &str, options: &Options) -> Result<F
             "it starts with nothing but zeros, as an incomplete download can".into()
         }
         _ if file.len() < 16 => {
-            format!("at {} bytes it is too short to be a model; it may be truncated", file.len())
+            format!("at {} B it is too short to be a model; it may be truncated", file.len())
         }
         _ if is_text => "this is text, not a model".into(),
         Some(format) => format!(

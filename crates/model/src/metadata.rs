@@ -48,6 +48,10 @@ impl MetaValue {
     }
 
     /// The number, if it is one.
+    ///
+    /// ```
+    /// assert_eq!(tensorhold_model::MetaValue::Int(3).as_f64(), Some(3.0));
+    /// ```
     pub fn as_f64(&self) -> Option<f64> {
         match *self {
             Self::Float(value) => Some(value),
@@ -57,6 +61,13 @@ impl MetaValue {
     }
 
     /// The items, if it is a list.
+    ///
+    /// ```
+    /// use tensorhold_model::{MetaList, MetaValue};
+    ///
+    /// let tokens = MetaValue::List(MetaList::lazy(1, || vec!["a".into()]));
+    /// assert_eq!(tokens.as_list().and_then(|items| items[0].as_str()), Some("a"));
+    /// ```
     pub fn as_list(&self) -> Option<&[MetaValue]> {
         if let Self::List(list) = self { Some(list.items()) } else { None }
     }

@@ -82,7 +82,7 @@ impl Arrays<'_> {
         self.text_bytes = count
             .saturating_mul(width + size_of::<Vec<u8>>() as u64)
             .saturating_add(self.text_bytes);
-        self.limits.check_header("text arrays", self.text_bytes)?;
+        self.limits.check_header("text", self.text_bytes)?;
         let bytes = data.to_bytes()?;
         let string = |index: u64| {
             let mut string = decode(&bytes[(index * width) as usize..][..width as usize])?;

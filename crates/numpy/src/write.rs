@@ -4,12 +4,15 @@ use std::fs::File;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 
 use tensorhold_tensor::{
-    DType, Error, ErrorKind, Limits, Progress, Result, ResultExt, Tensor, write_tensors,
+    DType, Error, ErrorKind, Progress, Result, ResultExt, Tensor, write_tensors,
 };
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
 use crate::header;
+
+/// One long string among many short ones makes each as long, and all are held in memory.
+const MOST_PADDED: usize = 256 << 20;
 
 /// A `.npy` file that is laid out and checked, but not yet written. See the [crate] docs for an example.
 pub struct NpyWriter {
@@ -66,10 +69,11 @@ fn fixed_width(tensor: &Tensor) -> Result<(String, Tensor)> {
             None => ("|S", 1, strings.iter().map(|string| string.to_vec()).collect()),
         };
     let width = encoded.iter().map(Vec::len).max().unwrap_or(0).max(unit);
-    Limits::default().check_header(
-        "an array of padded strings",
-        (width as u64).saturating_mul(encoded.len() as u64),
-    )?;
+    if width.saturating_mul(encoded.len()) > MOST_PADDED {
+        return Err(Error::unsupported(format_args!(
+            "padded to one width, the strings exceed the limit of {MOST_PADDED} bytes"
+        )));
+    }
     let padded: Vec<u8> = encoded
         .into_iter()
         .flat_map(|string| string.into_iter().chain(std::iter::repeat(0)).take(width))

@@ -158,7 +158,8 @@ impl Checkpoint {
     ) -> Result<()> {
         let limits = &options.limits;
         let budget = &Budget::new(pickle, limits);
-        let rebuilder = Rebuilder { pickle, storages, budget, limits, file_len };
+        let rebuilder =
+            Rebuilder { pickle, storages, budget, limits, file_len, sparse_bytes: 0.into() };
         names::for_each_tensor(pickle, prefix, budget, limits, |name, value| {
             match rebuilder.rebuild(value) {
                 Ok(Rebuilt { tensor, companions }) => {

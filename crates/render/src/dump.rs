@@ -10,7 +10,6 @@ use tensorhold_model::{Attribute, Dialect, Graph, Model, Node, Value};
 use tensorhold_shapes::{Inference, infer};
 use tensorhold_tensor::{Error, Result};
 
-use crate::order::captured;
 use crate::{ports, text};
 
 /// Seafoam reads a count as signed, so no list may be longer.
@@ -111,7 +110,7 @@ impl<'a> Body<'a> {
             None => {
                 let node = self.graph.node(id);
                 let controls = node.control_inputs().map(|name| self.by_name.get(name).copied());
-                let others = controls.chain(captured(node).into_iter().map(|it| Some(source(it))));
+                let others = controls.chain(node.captured().into_iter().map(|it| Some(source(it))));
                 (
                     What::Operator(node),
                     node.inputs().map(|it| it.map(source)).collect(),

@@ -10,7 +10,7 @@ use crate::element::Element;
 use crate::shape::{Shape, size};
 
 /// The most elements that a tensor may have for inference to read, compute or carry its values.
-pub const MAX_FOLDED_ELEMENTS: usize = 256;
+const MAX_FOLDED_ELEMENTS: usize = 256;
 
 /// Stored floats decide shapes only as scales and bounds. Longer ones are weights, and stay unread.
 const MAX_READ_FLOATS: usize = 16;

@@ -40,7 +40,7 @@ mod tensorflow;
 
 pub use context::Context;
 pub use error::{Fault, NodeError, OptionError};
-pub use fact::{Container, Fact, MAX_FOLDED_ELEMENTS};
+pub use fact::{Container, Fact};
 pub use inference::Inference;
 pub use notation::{NotationError, Operator};
 pub use options::{Options, infer};

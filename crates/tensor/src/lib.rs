@@ -52,7 +52,7 @@ pub use source::{
     ByteSource, Crc, Entry, Folder, Input, LocalFolder, MergedRuns, Options, Placeholder, Region,
     RegionReader, Window, merged_runs, normalize_path,
 };
-pub use tensor::{StridedSlice, Tensor, checked_shape, element_count, row_major_strides};
+pub use tensor::{MAX_RANK, StridedSlice, Tensor, checked_shape, element_count, row_major_strides};
 pub use text::{is_printable, printable};
 pub use threads::Threads;
 pub use write::{Progress, write_tensors};

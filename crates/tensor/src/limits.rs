@@ -26,15 +26,12 @@ macro_rules! limits {
         }
 
         impl Limits {
-            /// The name of each limit.
-            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
-
             /// Sets a limit by its name.
             pub fn set(&mut self, name: &str, value: u64) -> Result<()> {
                 match name {
                     $(stringify!($name) => self.$name = value.try_into().unwrap_or(<$type>::MAX),)*
                     _ => {
-                        let known = Self::NAMES.join(", ");
+                        let known = [$(stringify!($name)),*].join(", ");
                         return Err(Error::invalid_request(format_args!("no limit is named {name}; there are {known}")));
                     }
                 }
@@ -113,7 +110,8 @@ impl Limits {
         if expanded > self.expansion_allowed(stored).into() {
             return Err(Error::limit(
                 format_args!(
-                    "the expansion of {stored} stored bytes to {expanded} bytes of {what}"
+                    "the expansion of {stored} stored bytes to {expanded} bytes of {what}, beyond {} times their size,",
+                    self.max_expansion_ratio
                 ),
                 self.max_expansion_bytes,
                 "max_expansion_bytes",

@@ -4,7 +4,7 @@ mod device;
 mod wide;
 
 pub use device::{Order, device_column_sums};
-use tensorhold_tensor::{Error, ErrorKind, Result, Tensor};
+use tensorhold_tensor::{Error, Result, Tensor};
 pub use wide::{ColumnSums, column_sums};
 
 /// The top left part of a matrix that holds data; the rest is padding, which enters no sum.
@@ -34,13 +34,15 @@ fn region(tensor: &Tensor, valid: Option<Valid>) -> Result<(usize, Valid)> {
         Error::invalid_request(format_args!(
             "the valid region {valid} is larger than the matrix, which is {whole}"
         ))
-    } else if whole.rows == 0 && columns > MOST_COLUMNS_WITHOUT_ROWS {
-        ErrorKind::OutOfMemory((columns as u64).saturating_mul(8)).into()
+    } else if columns > MOST_COLUMNS {
+        Error::unsupported(format_args!(
+            "a row of {columns} columns exceeds the limit of {MOST_COLUMNS}"
+        ))
     } else {
         return Ok((columns, valid));
     };
     Err(tensor.locate(error))
 }
 
-/// A matrix with no rows takes no bytes, so nothing else bounds its width.
-const MOST_COLUMNS_WITHOUT_ROWS: usize = 1 << 24;
+/// The sums are held in memory. The largest vocabularies have an eighth of this.
+const MOST_COLUMNS: usize = 1 << 21;

@@ -131,7 +131,9 @@ impl Convert {
 }
 
 fn with_way_past(error: Error) -> Failure {
-    let exclude = error.tensor().map(|name| format!("--exclude '{name}' leaves it out"));
+    // The hint gets pasted into a shell, so the name must not end its quotes.
+    let quoted = error.tensor().map(|name| name.replace('\'', r"'\''"));
+    let exclude = quoted.map(|name| format!("--exclude '{name}' leaves it out"));
     match (matches!(error.kind(), ErrorKind::OutOfRange { .. }), Failure::from(error)) {
         (true, Failure::Refused(error, _)) => {
             Failure::Refused(error, Some("--saturate clamps such values".into()))

@@ -140,12 +140,12 @@ impl Dim {
     }
 
     /// The smaller of the two, or `None` if the formula would be too large.
-    pub fn checked_min(&self, other: &Dim) -> Option<Dim> {
+    fn checked_min(&self, other: &Dim) -> Option<Dim> {
         Extremum::Min.of_pair(self, other)
     }
 
     /// The larger of the two, or `None` if the formula would be too large.
-    pub fn checked_max(&self, other: &Dim) -> Option<Dim> {
+    fn checked_max(&self, other: &Dim) -> Option<Dim> {
         Extremum::Max.of_pair(self, other)
     }
 

@@ -105,6 +105,20 @@ impl<'g> Node<'g> {
         self.attributes().find_map(|(key, value)| (key == name).then_some(value))
     }
 
+    /// The values of its own graph that its subgraphs use, at any depth, each once.
+    pub fn captured(self) -> Vec<Value<'g>> {
+        let names = self.subgraphs().flat_map(free_names);
+        let mut values: Vec<_> = names.filter_map(|name| self.graph.value(name)).collect();
+        values.sort_by_key(|value| value.index());
+        values.dedup();
+        values
+    }
+
+    /// The graphs in its attributes.
+    pub fn subgraphs(self) -> impl Iterator<Item = &'g Graph> {
+        self.attributes().flat_map(|(_, value)| value.graphs())
+    }
+
     #[inline]
     fn row(self) -> &'g NodeRow {
         &self.graph.tables.nodes[self.index]
@@ -135,6 +149,19 @@ impl<'g> Node<'g> {
             .iter()
             .map(|index| index.map(|index| Value::new(self.graph, index)))
     }
+}
+
+/// The names that a graph takes from outside.
+fn free_names(graph: &Graph) -> Vec<&str> {
+    let inputs: foldhash::HashSet<_> = graph.inputs().map(Value::index).collect();
+    let is_own = |value: Value| {
+        value.producer().is_some()
+            || value.initializer().is_some()
+            || inputs.contains(&value.index())
+    };
+    let inner = graph.nodes().flat_map(Node::subgraphs).flat_map(free_names);
+    let names = graph.values().map(Value::name).chain(inner);
+    names.filter(|name| !graph.value(name).is_some_and(is_own)).collect()
 }
 
 impl PartialEq for Node<'_> {

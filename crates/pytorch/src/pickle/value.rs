@@ -149,7 +149,7 @@ impl Pickle {
     /// A shape, or strides: a sequence of integers that are not negative.
     pub fn counts(&self, value: Value) -> Option<Vec<usize>> {
         // One more than a tensor may have, so that the refusal can name its cause.
-        const MOST: usize = 65;
+        const MOST: usize = tensorhold_tensor::MAX_RANK + 1;
         self.sequence(value)?.iter().take(MOST).map(|item| item.count()).collect()
     }
 

@@ -63,6 +63,8 @@ pub(crate) struct Rebuilder<'a> {
     pub limits: &'a Limits,
     /// The size of the checkpoint that the pickle is in.
     pub file_len: u64,
+    /// The size of the parts of its sparse tensors so far.
+    pub sparse_bytes: std::cell::Cell<u64>,
 }
 
 impl Rebuilder<'_> {

@@ -13,33 +13,18 @@ impl Rebuilder<'_> {
         let layout =
             layout.and_then(|name| name.strip_prefix(b"torch.sparse_")).unwrap_or_default();
         let shape = |size| pickle.counts(size).ok_or_else(|| bad("shape"));
-        let tensor = |value| self.value(value, depth).map(|rebuilt| rebuilt.tensor);
-        // Reading holds the indices in memory, and a broadcast view could claim any number of them.
-        let indices = |value| match tensor(value)? {
-            indices
-                if indices.byte_len()
-                    <= self.file_len.saturating_mul(self.limits.max_expansion_ratio) =>
-            {
-                Ok(indices)
-            }
-            _ => Err(Error::limit(
-                "the sparse indices' expansion",
-                self.limits.max_expansion_ratio,
-                "max_expansion_ratio",
-            )),
-        };
+        let part = |value| self.sparse_part(value, depth);
         match (layout, pickle.sequence(parts)) {
             (b"coo", Some(&[coordinates, values, size, ..])) => {
                 let coordinates =
-                    indices(coordinates)?.permute(&[1, 0]).map_err(|_| bad("sparse indices"))?;
-                Tensor::sparse(&shape(size)?, coordinates, tensor(values)?, Duplicates::Add)
+                    part(coordinates)?.permute(&[1, 0]).map_err(|_| bad("sparse indices"))?;
+                Tensor::sparse(&shape(size)?, coordinates, part(values)?, Duplicates::Add)
             }
             (
                 &[kind @ (b'c' | b'b'), b's', axis @ (b'r' | b'c')],
                 Some(&[starts, others, values, size]),
             ) => {
-                let (starts, others, values) =
-                    (indices(starts)?, indices(others)?, tensor(values)?);
+                let (starts, others, values) = (part(starts)?, part(others)?, part(values)?);
                 Compressed { starts, others, by_rows: axis == b'r' }.expand(
                     values,
                     kind == b'b',
@@ -48,6 +33,19 @@ impl Rebuilder<'_> {
             }
             _ => Ok(self.unreadable(Value::None, Value::None, "its sparse layout is not known")),
         }
+    }
+
+    /// Reading goes through every index and value, however small the dense tensor, and a broadcast
+    /// view could claim any number of them.
+    fn sparse_part(&self, value: Value, depth: usize) -> Result<Tensor> {
+        let (part, ratio) = (self.value(value, depth)?.tensor, self.limits.max_expansion_ratio);
+        let total = self.sparse_bytes.get().saturating_add(part.byte_len());
+        if total > self.file_len.saturating_mul(ratio) {
+            let what = "the expansion of the sparse indices and values";
+            return Err(Error::limit(what, ratio, "max_expansion_ratio"));
+        }
+        self.sparse_bytes.set(total);
+        Ok(part)
     }
 }
 

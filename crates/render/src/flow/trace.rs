@@ -8,7 +8,7 @@ use tensorhold_tensor::{DType, Tensor};
 use super::frame::{Frame, NOTHING, Source};
 use super::{Flow, Link, Role, Step, Weight};
 use crate::family::Family;
-use crate::order::{captured, post_order};
+use crate::order::post_order;
 use crate::text::{self, DETAIL};
 
 /// Calls multiply, so past either of these a call is drawn as one operator.
@@ -93,7 +93,7 @@ impl<'g> Tracer<'g> {
             }
         }
         let producers = |node: Node<'g>| {
-            let values = node.inputs().flatten().chain(captured(node));
+            let values = node.inputs().flatten().chain(node.captured());
             values.filter_map(|value| Some(value.producer()?.index())).collect()
         };
         let needs: Vec<Vec<usize>> = graph.nodes().map(producers).collect();

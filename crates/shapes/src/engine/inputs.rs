@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use tensorhold_model::{Dialect, Dim, Graph, Type, Value, Variable};
 
-use super::MAX_RANK;
 use crate::{Container, Fact, OptionError, Options, Shape};
 
 #[derive(Default)]
@@ -135,7 +134,7 @@ impl Inputs {
     pub fn fact_of(&self, declared: &Type) -> Fact {
         match declared {
             Type::Tensor { dtype, shape } => {
-                let dims = shape.as_ref().filter(|dims| dims.len() <= MAX_RANK);
+                let dims = shape.as_ref().filter(|dims| dims.len() <= tensorhold_tensor::MAX_RANK);
                 let size = |dim: &Option<Dim>| {
                     dim.as_ref().and_then(|dim| self.size_of(dim)).unwrap_or_else(Dim::unknown)
                 };

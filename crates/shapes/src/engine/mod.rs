@@ -18,8 +18,7 @@ use crate::rules::{Outputs, Row};
 use crate::solver::Solver;
 use crate::{Context, Fact, Fault, Inference, NodeError, Options, Shape, onnx, tensorflow};
 
-/// A shape of a higher rank is left unknown, and so is a deeper nest of containers.
-pub(crate) const MAX_RANK: usize = 64;
+/// A deeper nest of containers is left unknown, as is a shape of more axes than a tensor may have.
 const MAX_CONTAINER_DEPTH: usize = 8;
 
 pub(crate) struct Engine<'a> {
@@ -248,7 +247,9 @@ impl<'a> Engine<'a> {
             );
         }
         for fact in &mut outputs {
-            if fact.shape.rank() > Some(MAX_RANK) || fact.depth() > MAX_CONTAINER_DEPTH {
+            if fact.shape.rank() > Some(tensorhold_tensor::MAX_RANK)
+                || fact.depth() > MAX_CONTAINER_DEPTH
+            {
                 *fact = Fact::tensor(fact.dtype, Shape::unranked());
             }
             for dim in fact

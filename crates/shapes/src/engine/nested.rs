@@ -2,7 +2,7 @@
 
 use tensorhold_model::{Attribute, Function, Graph, Node};
 
-use super::{Scope, label, order};
+use super::{Scope, label};
 use crate::error::ensure;
 use crate::rules::Outputs;
 use crate::{Context, Fact, Fault, Inference, NodeError};
@@ -24,7 +24,7 @@ pub(super) fn budget(root: &Graph) -> usize {
     let mut items = 0;
     while let Some(graph) = pending.pop() {
         items += graph.nodes().len() + graph.values().len();
-        pending.extend(graph.nodes().flat_map(order::subgraphs));
+        pending.extend(graph.nodes().flat_map(tensorhold_model::Node::subgraphs));
     }
     SPARE_VISITS + VISITS_PER_ITEM * items
 }

@@ -57,22 +57,6 @@ fn is_back_edge(producer: Node) -> bool {
 /// A node's inputs, and the values of its graph that its subgraphs use.
 fn for_each_need<'g>(node: Node<'g>, mut need: impl FnMut(Value<'g>)) {
     node.inputs().flatten().for_each(&mut need);
-    let mut inner: Vec<&Graph> = subgraphs(node).collect();
-    while let Some(subgraph) = inner.pop() {
-        let own_inputs: foldhash::HashSet<usize> = subgraph.inputs().map(Value::index).collect();
-        let is_outer = |value: &Value| {
-            value.producer().is_none()
-                && value.initializer().is_none()
-                && !own_inputs.contains(&value.index())
-        };
-        let outer =
-            subgraph.values().filter(is_outer).filter_map(|value| node.graph().value(value.name()));
-        // A nested graph may mean a value of the subgraph, named like one of the node's own outputs.
-        outer.filter(|value| value.producer() != Some(node)).for_each(&mut need);
-        inner.extend(subgraph.nodes().flat_map(subgraphs));
-    }
-}
-
-pub(super) fn subgraphs<'g>(node: Node<'g>) -> impl Iterator<Item = &'g Graph> {
-    node.attributes().flat_map(|(_, attribute)| attribute.graphs())
+    // A subgraph may declare a type for the node's own output, without using it.
+    node.captured().into_iter().filter(|value| value.producer() != Some(node)).for_each(need);
 }

@@ -15,7 +15,7 @@ pub fn axis(axis: i64, rank: usize) -> Result<usize, Fault> {
 
 /// The positions of distinct axes.
 pub fn axes(axes: &[i64], rank: usize) -> Result<Vec<usize>, Fault> {
-    if axes.len() > crate::engine::MAX_RANK {
+    if axes.len() > tensorhold_tensor::MAX_RANK {
         return Err(Fault::Undecided);
     }
     let mut positions = Vec::new();

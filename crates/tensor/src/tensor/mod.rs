@@ -12,7 +12,7 @@ use bytes::Bytes;
 pub(crate) use read::PIECE_LEN;
 pub use read::StridedSlice;
 pub(crate) use shape::Dims;
-pub use shape::{checked_shape, element_count, row_major_strides};
+pub use shape::{MAX_RANK, checked_shape, element_count, row_major_strides};
 
 use crate::layout::Strided;
 use crate::{ByteSource, Class, DType, Element, Error, ErrorKind, Region, Result, Threads};

@@ -6,8 +6,8 @@ use crate::{Error, Result};
 
 pub(crate) type Dims = smallvec::SmallVec<[usize; 4]>;
 
-/// NumPy's bound, which also keeps recursion over axes shallow.
-const MAX_RANK: usize = 64;
+/// The most axes in a shape: NumPy's bound, which also keeps recursion over axes shallow.
+pub const MAX_RANK: usize = 64;
 
 /// A file's dimensions as a shape, refusing negative ones and those that overflow.
 ///

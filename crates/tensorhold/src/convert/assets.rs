@@ -2,13 +2,28 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tensorhold_model::Asset;
-use tensorhold_tensor::is_printable;
+use tensorhold_model::{Asset, Model};
+use tensorhold_tensor::{Result, is_printable};
 
 use super::shards::is_weights_name;
 
 /// Most file systems allow 255 bytes; a number may still be put in front.
 const LONGEST_PART: usize = 240;
+
+/// Even an empty file or folder takes time and a part of the disk, and an archive packs one into a few bytes.
+const ENTRY_COST: u128 = 16 << 10;
+
+/// Refuses assets that would make too many files and folders.
+pub(super) fn check_count(model: &Model) -> Result<()> {
+    let (input, mut entries) = (model.input(), 0);
+    for asset in model.assets() {
+        let [plain, stored] = [asset.plain_name(), asset.name()].map(|name| parts(name).count());
+        input.limits().check_depth("an asset's folders", plain.max(stored))?;
+        entries += plain.max(stored).max(1) as u128;
+    }
+    let what = "entries for files and folders";
+    input.limits().check_expansion(what, input.stored_bytes(), entries * ENTRY_COST)
+}
 
 /// A relative path for each asset: its plain name if that is free, else its stored one, else a numbered one.
 pub(super) fn file_names(assets: &[Asset]) -> Vec<String> {
@@ -30,12 +45,12 @@ pub(super) fn file_names(assets: &[Asset]) -> Vec<String> {
 
 /// A path that stays in its folder, hides nothing, and is valid on every system.
 fn safe_path(name: &str) -> String {
-    let parts: Vec<_> = name
-        .split(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "." | ".."))
-        .map(safe_part)
-        .collect();
+    let parts: Vec<_> = parts(name).map(safe_part).collect();
     if parts.is_empty() { "asset".into() } else { parts.join("/") }
+}
+
+fn parts(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."))
 }
 
 fn safe_part(part: &str) -> String {

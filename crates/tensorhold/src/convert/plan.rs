@@ -12,7 +12,9 @@ use tensorhold_tensor::{Error, Progress, Region, Result, ResultExt, Tensor};
 use super::tensors;
 use super::{ConvertOptions, assets, shards};
 use crate::naming::Named;
-use crate::output::{Replacing, check_replaceable, write_atomically, write_bytes, write_folder};
+use crate::output::{
+    Replacing, check_replaceable, parent, write_atomically, write_bytes, write_folder,
+};
 
 /// What a conversion will write; made by [`ConvertOptions::plan`], which has an example.
 pub struct Plan<'m> {
@@ -95,6 +97,9 @@ impl Kind {
 impl<'m> Plan<'m> {
     pub(super) fn new(model: &'m Model, out: &Path, options: &ConvertOptions) -> Result<Self> {
         let kind = Kind::of(out, options)?;
+        if kind != Kind::Folder {
+            fs::metadata(parent(out)).in_file(parent(out).display())?;
+        }
         let mut notes = Vec::new();
         let tensors = tensors::choose(model, options, &mut notes).in_file(model.input().name())?;
         let shards = shards::split(&tensors, options.max_shard_size.unwrap_or(u64::MAX));
@@ -191,10 +196,7 @@ fn folder(model: &Model, shards: &[shards::Shard<'_>]) -> Result<Vec<(String, Co
     if let Some(fault) = model.assets().iter().find_map(|asset| asset.region().fault()) {
         return Err(fault.clone());
     }
-    // Even an empty file takes time and a part of the disk, and an archive packs one into a few bytes.
-    const FILE_COST: u128 = 16 << 10;
-    let (input, cost) = (model.input(), model.assets().len() as u128 * FILE_COST);
-    input.limits().check_expansion("entries for files", input.stored_bytes(), cost)?;
+    assets::check_count(model)?;
     let assets = model.assets().iter().map(|asset| Content::Bytes(asset.region().clone()));
     let mut files: Vec<_> = assets::file_names(model.assets()).into_iter().zip(assets).collect();
     for (name, tensors) in shards {

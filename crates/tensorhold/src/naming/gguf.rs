@@ -33,7 +33,10 @@ pub(super) fn restore_names(model: &Model, notes: &mut Vec<String>) -> Result<Na
         tensors.push((name, tensor));
         restored += 1;
     }
-    notes.push(format!("restored {restored} names; kept {} others", tensors.len() - restored));
+    notes.push(format!(
+        "names: restored {restored}, and kept {} as they are",
+        tensors.len() - restored
+    ));
     Ok(tensors)
 }
 

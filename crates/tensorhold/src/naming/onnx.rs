@@ -47,7 +47,7 @@ pub(super) fn restore_names(model: &Model, notes: &mut Vec<String>) -> Result<Na
         others.into_iter().filter_map(|tensor| Some((tensor.name()?.to_owned(), tensor.clone()))),
     );
     notes.push(format!(
-        "restored {} names; kept {kept} generated names, which the graph does not explain",
+        "names: restored {}, and kept {kept} that the graph does not explain",
         restored.len()
     ));
     Ok(tensors)

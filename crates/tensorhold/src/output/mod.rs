@@ -10,7 +10,7 @@ use std::path::Path;
 
 pub(crate) use folder::{Detour, Replacing, write_folder};
 use staged::Staged;
-use tensorhold_model::Model;
+use tensorhold_model::{Asset, Model};
 use tensorhold_numpy::NpyWriter;
 use tensorhold_remote::as_address;
 use tensorhold_tensor::{
@@ -41,6 +41,10 @@ pub fn write_atomically(
     force: bool,
     write: impl FnOnce(&File) -> Result<()>,
 ) -> Result<()> {
+    // An asset's file is known only once it is opened.
+    let present = path.metadata().map(|file| file.len()).ok();
+    let alike = source.assets().iter().map(Asset::region).filter(|it| Some(it.len()) == present);
+    alike.for_each(|asset| _ = asset.as_slice());
     check_replaceable(source, path, force)?;
     let workshop = Workshop::new(parent(path));
     let staged = Staged::write(&workshop, path, write)?;
@@ -135,6 +139,6 @@ pub(crate) fn check_replaceable(source: &Model, path: &Path, force: bool) -> Res
     check().in_file(path.display())
 }
 
-fn parent(path: &Path) -> &Path {
+pub(crate) fn parent(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

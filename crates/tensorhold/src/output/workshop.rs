@@ -47,7 +47,9 @@ impl Workshop {
     }
 
     fn make(&self) -> io::Result<(PathBuf, File)> {
-        let hidden = Builder::new().prefix(PREFIX).suffix(SUFFIX).tempdir_in(&self.folder)?;
+        let hidden = Builder::new().prefix(PREFIX).suffix(SUFFIX).tempdir_in(&self.folder);
+        // The error would name the hidden folder, which means nothing to the user.
+        let hidden = hidden.map_err(|error| io::Error::from(error.kind()))?;
         let lock = File::create(hidden.path().join(LOCK))?;
         // Where there are no locks, no one can sweep either.
         let _ = lock.lock();
