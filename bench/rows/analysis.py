@@ -82,13 +82,13 @@ TALL, TINY = matrix("f4", 1 << 24, 3), matrix("f4", 8, 8, 20_000)
 SAME, CHANGED = gpt2_pair("gpt2-same", False), gpt2_pair("gpt2-changed", True)
 
 ROWS = [
-    Row("statistics, 16384 x 4096 f32", F32, STATS, TORCH, 2.5),
-    Row("statistics, the same as f16", F16, STATS, TORCH, 10),
-    Row("statistics, the same as i8", I8, STATS, TORCH, 15),
+    Row("statistics, 16384 x 4096 f32", F32, STATS, TORCH, 2.5, rested=True),
+    Row("statistics, the same as f16", F16, STATS, TORCH, 10, rested=True),
+    Row("statistics, the same as i8", I8, STATS, TORCH, 15, rested=True),
     Row("statistics, 20,000 tensors of 8 x 8", TINY, STATS, TORCH, 2),
-    Row("column sums, 16384 x 4096 f32", F32, SUMS, ADDERS, 1),
-    Row("column sums, the same as f16", F16, SUMS, ADDERS, 2),
-    Row("column sums, the same as i8", I8, SUMS, ADDERS, 2),
+    Row("column sums, 16384 x 4096 f32", F32, SUMS, ADDERS, 1, rested=True),
+    Row("column sums, the same as f16", F16, SUMS, ADDERS, 2, rested=True),
+    Row("column sums, the same as i8", I8, SUMS, ADDERS, 2, rested=True),
     Row("column sums, 16,777,216 x 3 f32", TALL, SUMS, ADDERS, 2),
     Row("diff two equal GPT-2 files", SAME, DIFF, ALLCLOSE, 5, 5, runs=3),
     Row("diff two close GPT-2 files", CHANGED, DIFF, ALLCLOSE, 5, 5, runs=3),

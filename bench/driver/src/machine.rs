@@ -1,8 +1,10 @@
 //! The barest form of each kind of work, on every core: what the machine allows.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::hint::black_box;
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
 use std::sync::OnceLock;
 use std::thread;
 
@@ -10,19 +12,22 @@ use flate2::bufread::GzDecoder;
 use memmap2::MmapMut;
 
 use crate::peers::map;
-use crate::{Job, made};
+use crate::{Job, Made, made};
 
 pub const JOBS: &[(&str, Job)] = &[
     ("bare_copy", |path, _| {
-        let from = map(path)?;
-        let mut to = MmapMut::map_anon(from.len())?;
-        #[cfg(target_os = "linux")]
-        to.advise(memmap2::Advice::HugePage)?;
-        let share = share_of(from.len());
-        at_once(to.chunks_mut(share).zip(from.chunks(share)), |(to, from)| {
-            to.copy_from_slice(from)
-        });
-        made(to)
+        fill_fresh(path, |start, piece| {
+            let mut file = File::open(path).expect("the input opens");
+            file.seek(SeekFrom::Start(start as u64))
+                .and_then(|_| file.read_exact(piece))
+                .expect("it reads");
+        })
+    }),
+    ("bare_fill", |path, _| fill_fresh(path, |_, piece| piece.fill(1))),
+    ("bare_named_vectors", |_, _| {
+        let entry = |_| (vec![1.0_f32; 64], vec![64_usize]);
+        let names = (0..100_000).map(|index| format!("layers.{index}.bias"));
+        made(names.zip((0..100_000).map(entry)).collect::<HashMap<_, _>>())
     }),
     ("bare_scan", |path, _| {
         static MAP: OnceLock<memmap2::Mmap> = OnceLock::new();
@@ -37,6 +42,20 @@ pub const JOBS: &[(&str, Job)] = &[
         made(io::copy(&mut stream, &mut io::BufWriter::with_capacity(1 << 20, io::sink()))?)
     }),
 ];
+
+/// As much fresh memory as the file is long, in huge pages, each written by `fill` from its start.
+fn fill_fresh(path: &Path, fill: impl Fn(usize, &mut [u8]) + Sync) -> Made {
+    const HUGE_PAGE: usize = 2 << 20;
+    let mut memory = MmapMut::map_anon(path.metadata()?.len() as usize)?;
+    #[cfg(target_os = "linux")]
+    memory.advise(memmap2::Advice::HugePage)?;
+    let share = share_of(memory.len());
+    at_once((0..).step_by(share).zip(memory.chunks_mut(share)), |(start, share)| {
+        let pieces = (start..).step_by(HUGE_PAGE).zip(share.chunks_mut(HUGE_PAGE));
+        pieces.for_each(|(start, piece)| fill(start, piece));
+    });
+    made(memory)
+}
 
 fn share_of(len: usize) -> usize {
     len.div_ceil(thread::available_parallelism().map_or(1, usize::from))

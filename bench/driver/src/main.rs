@@ -48,6 +48,9 @@ fn main() -> Result<()> {
         Ok(started.elapsed().as_secs_f64() * 1000.0)
     };
     let rest = Duration::from_secs(rest.parse()?);
+    if ours::FROM_MEMORY.contains(&name.as_str()) {
+        run(Duration::ZERO)?;
+    }
     let warming = Instant::now();
     while rest.is_zero() && warming.elapsed() < WARM_UP {
         run(rest)?;

@@ -54,7 +54,9 @@ pub const JOBS: &[(&str, Job)] = &[
     }),
 ];
 
-/// The warm-up opens the model and touches its pages.
+/// The jobs whose first run, which is not timed, opens the model and touches its pages.
+pub const FROM_MEMORY: &[&str] = &["stats", "column_sums"];
+
 fn opened_once(path: &Path) -> tensorhold::Result<&'static Model> {
     static MODEL: OnceLock<tensorhold::Result<Model>> = OnceLock::new();
     MODEL.get_or_init(|| open(path)).as_ref().map_err(Clone::clone)
