@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::map::Entry;
 use tensorhold_tensor::{Input, Options, Result, ResultExt, Tensor};
 
 use crate::names::Numbering;
@@ -83,19 +84,19 @@ impl ModelBuilder {
             .in_file(&self.file)?;
         let tensor =
             tensor.or_else(|fault| options.tolerate(fault)).in_tensor(name).in_file(&self.file)?;
-        let mut unique: Arc<str> = name.into();
-        if tensors.contains_key(name) {
-            unique = self.numbering.next(name, |name| tensors.contains_key(name)).into();
-            self.renamed.push(format!(
-                "two tensors are named \"{name}\"; the later one is listed as \"{unique}\""
-            ));
-        }
-        Ok(tensors
-            .insert_full(
-                unique.clone(),
-                tensor.with_origin(unique, self.file.clone(), options.threads),
-            )
-            .0)
+        let slot = match tensors.entry(name.into()) {
+            Entry::Occupied(_) => {
+                let unique = self.numbering.next(name, |name| tensors.contains_key(name));
+                self.renamed.push(format!(
+                    "two tensors are named \"{name}\"; the later one is listed as \"{unique}\""
+                ));
+                tensors.entry(unique.into())
+            }
+            free => free,
+        };
+        let (index, unique) = (slot.index(), slot.key().clone());
+        slot.or_insert(tensor.with_origin(unique, self.file.clone(), options.threads));
+        Ok(index)
     }
 
     /// Makes room for `count` more tensors. The caller has seen that the file is long enough for them.
