@@ -189,7 +189,7 @@ impl Lowering<'_> {
         match field.number {
             I => slot.offer(Attribute::Int(field.int()?)),
             F => slot.offer(Attribute::Float(field.float()?)),
-            S => slot.offer(Attribute::Bytes(SmallVec::from_slice(self.bytes(field)?))),
+            S => slot.offer(Attribute::Bytes(SmallVec::from(self.bytes(field)?))),
             T => slot.offer(Attribute::Tensor(self.tensor(Stored::Dense(field.span()?)).into())),
             SPARSE_TENSOR => {
                 slot.offer(Attribute::Tensor(self.tensor(Stored::Sparse(field.span()?)).into()))

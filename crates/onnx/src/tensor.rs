@@ -44,10 +44,10 @@ pub(crate) struct Tensors<'a> {
 /// The fields of a `TensorProto`, but for the typed data.
 #[derive(Default)]
 struct Fields {
-    dims: SmallVec<[i64; 4]>,
+    dims: SmallVec<i64, 4>,
     data_type: i32,
     raw_data: Option<Span>,
-    external_data: SmallVec<[Span; 4]>,
+    external_data: SmallVec<Span, 4>,
     is_external: bool,
     has_typed_data: bool,
     has_segment: bool,

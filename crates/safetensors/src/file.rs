@@ -69,7 +69,7 @@ struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 struct Entry<'a> {
     #[serde(borrow)]
     dtype: Text<'a>,
-    shape: SmallVec<[usize; 4]>,
+    shape: SmallVec<usize, 4>,
     data_offsets: [u64; 2],
 }
 

@@ -1,5 +1,6 @@
 //! Reading whole tensors into new memory.
 
+use std::iter;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
@@ -117,8 +118,8 @@ impl<T: Element> Piece<'_, T> {
     fn fill(self, step: usize, read: impl Fn(usize, &mut [T]) -> Result<()>) -> Result<Filled> {
         for (index, out) in self.0.chunks_mut(step).enumerate() {
             out.fill(MaybeUninit::new(T::zeroed()));
-            // SAFETY: every element was just written, and `MaybeUninit<T>` has the layout of `T`.
-            read(index * step, unsafe { &mut *(std::ptr::from_mut(out) as *mut [T]) })?;
+            // SAFETY: every element was just written.
+            read(index * step, unsafe { out.assume_init_mut() })?;
         }
         Ok(Filled)
     }
@@ -170,13 +171,21 @@ fn fill_all<T: Element>(
             let pieces = pieces.map(|it| (stretch(it.0, it.1..it.1 + it.2.len()), it));
             for_each_in_stretches(threads, pieces, bytes, work)?
         }
-        None => threads.for_each([None].into_iter().chain(pieces.map(Some)), bytes, |task| {
-            match task {
-                Some(piece) => return work(piece),
-                None => pager.collapse_all(),
-            }
-            Ok(())
-        })?,
+        None => {
+            let batches = batches(pieces, |(_, _, out)| size_of_val(*out));
+            // The first thread runs ahead of the others.
+            threads.for_each(
+                iter::chain([None], batches.map(Some)),
+                bytes,
+                |batch| match batch {
+                    Some(batch) => batch.into_iter().try_for_each(work),
+                    None => {
+                        pager.collapse_all();
+                        Ok(())
+                    }
+                },
+            )?
+        }
     }
     let finish = |Output { mut vector, len, .. }: Output<T>| {
         // SAFETY: the pieces cover the first `len` elements, and each was `Filled`.
@@ -184,6 +193,23 @@ fn fill_all<T: Element>(
         vector
     };
     Ok(vectors.into_iter().map(finish).collect())
+}
+
+/// Puts small tasks together, so that threads do not queue for each.
+fn batches<T>(
+    mut tasks: impl Iterator<Item = T>,
+    bytes_of: impl Fn(&T) -> usize,
+) -> impl Iterator<Item = Vec<T>> {
+    iter::from_fn(move || {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while bytes < COPY_STEP
+            && let Some(task) = tasks.next()
+        {
+            bytes += bytes_of(&task);
+            batch.push(task);
+        }
+        (!batch.is_empty()).then_some(batch)
+    })
 }
 
 /// An empty vector with room for `len` elements, or an error in place of an abort.

@@ -45,7 +45,7 @@ impl Pacing {
 
     /// Whether it got the page.
     fn unless_paused(&self, get_huge_page: impl FnOnce()) -> bool {
-        if self.pause_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok() {
+        if self.pause_left.try_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok() {
             return false;
         }
         let started = Instant::now();

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::bounds::Bounds;
 use super::extremum::Extremum;
@@ -50,12 +50,12 @@ impl Atom {
     }
 
     pub fn into_dim(self) -> Option<Dim> {
-        Dim::from_terms(vec![Term { factors: smallvec![self], coefficient: 1 }])
+        Dim::from_terms(vec![Term { factors: [self].into(), coefficient: 1 }])
     }
 }
 
 /// Sorted atoms; a power repeats its atom.
-pub(super) type Factors = SmallVec<[Atom; 2]>;
+pub(super) type Factors = SmallVec<Atom, 2>;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Term {
@@ -101,7 +101,7 @@ impl Polynomial {
 
     pub fn of_variable(variable: Atom) -> Dim {
         Dim(Repr::Formula(Arc::new(Polynomial::new(vec![Term {
-            factors: smallvec![variable],
+            factors: [variable].into(),
             coefficient: 1,
         }]))))
     }

@@ -25,7 +25,7 @@ pub enum Attribute {
     /// A number.
     Float(f32),
     /// Text, or any other bytes.
-    Bytes(SmallVec<[u8; 16]>),
+    Bytes(SmallVec<u8, 16>),
     /// A tensor.
     Tensor(Box<Tensor>),
     /// A subgraph.
@@ -33,7 +33,7 @@ pub enum Attribute {
     /// A type.
     Type(Box<Type>),
     /// A list of integers. TensorFlow's empty list, which has no type, is this too.
-    Ints(SmallVec<[i64; 4]>),
+    Ints(SmallVec<i64, 4>),
     /// A list of numbers.
     Floats(Vec<f32>),
     /// A list of byte strings.

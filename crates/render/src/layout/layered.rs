@@ -199,7 +199,7 @@ impl Grid {
             let mut at = lower;
             while let Some(count) = tree.get_mut(at) {
                 *count += 1;
-                at += at & at.wrapping_neg();
+                at += at.isolate_lowest_one();
             }
         }
         crossings

@@ -12,7 +12,7 @@ use crate::{Region, Result};
 const STAGE: usize = 256 << 10;
 
 /// A range of each axis.
-pub(super) type Extents = SmallVec<[Range<usize>; 4]>;
+pub(super) type Extents = SmallVec<Range<usize>, 4>;
 
 /// Splits a row-major range of elements into boxes, in order: at most two for each axis.
 ///
@@ -73,7 +73,7 @@ pub(super) fn gather(
 
 /// The axis that is outermost in the source, if the box is all of one long run there.
 fn axis_to_stage(width: usize, axes: &[Axis]) -> Option<usize> {
-    let mut order: SmallVec<[usize; 4]> = (0..axes.len()).collect();
+    let mut order: SmallVec<usize, 4> = (0..axes.len()).collect();
     order.sort_by_key(|&axis| axes[axis].from);
     let follows = |run, &axis: &usize| (axes[axis].from == run).then(|| run * axes[axis].len);
     let run = order.iter().try_fold(width, follows)?;

@@ -23,7 +23,7 @@ pub(crate) struct Gathered {
 impl Gathered {
     /// `None` if the view splits blocks.
     pub fn new(dtype: DType, shape: &[usize], view: &Strided) -> Option<Self> {
-        let (mut shape, mut strides) = (Dims::from_slice(shape), view.strides.clone());
+        let (mut shape, mut strides) = (Dims::from(shape), view.strides.clone());
         // The stride of an axis of length 1 may be anything.
         strides
             .iter_mut()

@@ -115,7 +115,7 @@ impl Descriptor {
     fn keep(file: File, len: u64) -> Option<Self> {
         let one_more = |count| (count < Self::MOST).then_some(count + 1);
         let is_kept = len >= 16 * Self::LONG_COPY as u64
-            && DESCRIPTORS.fetch_update(Relaxed, Relaxed, one_more).is_ok();
+            && DESCRIPTORS.try_update(Relaxed, Relaxed, one_more).is_ok();
         is_kept.then(|| Self(file))
     }
 

@@ -120,7 +120,7 @@ impl Tensor {
     }
 
     fn unchecked(dtype: DType, shape: &[usize], bytes: Region) -> Self {
-        Self { dtype, shape: Dims::from_slice(shape), bytes, view: None, origin: None }
+        Self { dtype, shape: Dims::from(shape), bytes, view: None, origin: None }
     }
 
     /// A tensor that goes by this one's name, with other bytes.

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use crate::{Error, Result};
 
-pub(crate) type Dims = smallvec::SmallVec<[usize; 4]>;
+pub(crate) type Dims = smallvec::SmallVec<usize, 4>;
 
 /// The most axes in a shape: NumPy's bound, which also keeps recursion over axes shallow.
 pub const MAX_RANK: usize = 64;

@@ -60,7 +60,7 @@ impl Tensor {
             if let Some(fault) = storage.fault() {
                 return Ok(Self::unreadable(dtype, shape, fault.clone()));
             }
-            let view = Arc::new(Strided { storage: reach, strides: Dims::from_slice(strides) });
+            let view = Arc::new(Strided { storage: reach, strides: Dims::from(strides) });
             if let Some(gathered) = Gathered::new(dtype, shape, &view) {
                 return Ok(Self {
                     view: Some(view),
