@@ -190,4 +190,5 @@ fn a_row_of_column_sums_has_a_limit() {
     let desk = Desk::new();
     desk.write("wide.pt", broadcast(1, 200 << 20));
     desk.fails("stats wide.pt --column-sums w", 1, &["209715200 columns", "limit"]);
+    desk.ok("stats wide.pt --column-sums w --valid 1x4");
 }

@@ -307,3 +307,25 @@ fn a_caller_may_be_inside_a_tokio_runtime() {
         assert!(column.into_iter().eq(counted(0).into_iter().step_by(SIDE)));
     }
 }
+
+#[test]
+fn transposed_tied_and_verified_tensors_come_in_few_requests() {
+    let server = serving(|_, reply| reply);
+    let matrix = open_signed(&server).unwrap().tensor("matrix").unwrap().clone();
+    let mut written = Vec::new();
+    matrix.permute(&[1, 0]).unwrap().write_to(&mut written).unwrap();
+    let transposed = (0..SIDE * SIDE).map(|at| (at % SIDE * SIDE + at / SIDE) as f32);
+    assert!(transposed.flat_map(f32::to_le_bytes).eq(written));
+    assert_eq!(server.requests().len(), 2);
+
+    assert!(tensorhold::load_all::<f32>(&[&matrix, &matrix]).unwrap() == [counted(0), counted(0)]);
+    assert_eq!(server.requests().len(), 4);
+
+    let desk = Desk::new();
+    desk.write("m.safetensors", counting(0));
+    desk.ok("convert m.safetensors m.npz");
+    let file = desk.read("m.npz");
+    let server = Server::start(move |request| Reply::file(request, &file));
+    assert!(matrix_of(open(format!("{}/m.npz", server.url))).unwrap() == counted(0));
+    assert!(server.bytes_sent() < SIDE * SIDE * 4 * 11 / 10);
+}

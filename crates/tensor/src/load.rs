@@ -86,9 +86,7 @@ fn piece_len(tensor: &Tensor) -> usize {
             let rows = tensor.shape()[0];
             (tensor.len() / rows * (rows / 4).min(192)).clamp(8 * PIECE_LEN, 32 * PIECE_LEN)
         }
-        // Its pieces are joined into long requests.
-        bytes if bytes.stretch(0..0).is_some() => PIECE_LEN,
-        _ => tensor.piece_len(),
+        _ => PIECE_LEN,
     }
 }
 

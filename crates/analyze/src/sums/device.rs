@@ -35,6 +35,7 @@ pub enum Order {
 /// ```
 pub fn device_column_sums(tensor: &Tensor, valid: Option<Valid>, order: Order) -> Result<Tensor> {
     let (width, valid) = region(tensor, valid)?;
+    super::check_width(tensor, width)?;
     macro_rules! by_type {
         ($($dtype:ident => $add:expr,)*) => {
             match tensor.dtype() {

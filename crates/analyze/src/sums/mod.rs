@@ -34,14 +34,19 @@ fn region(tensor: &Tensor, valid: Option<Valid>) -> Result<(usize, Valid)> {
         Error::invalid_request(format_args!(
             "the valid region {valid} is larger than the matrix, which is {whole}"
         ))
-    } else if columns > MOST_COLUMNS {
-        Error::unsupported(format_args!(
-            "a row of {columns} columns exceeds the limit of {MOST_COLUMNS}"
-        ))
     } else {
-        return Ok((columns, valid));
+        return check_width(tensor, valid.columns).map(|()| (columns, valid));
     };
     Err(tensor.locate(error))
+}
+
+fn check_width(tensor: &Tensor, columns: usize) -> Result<()> {
+    if columns > MOST_COLUMNS {
+        return Err(tensor.locate(Error::unsupported(format_args!(
+            "a row of {columns} columns exceeds the limit of {MOST_COLUMNS}"
+        ))));
+    }
+    Ok(())
 }
 
 /// The sums are held in memory. The largest vocabularies have an eighth of this.

@@ -131,8 +131,10 @@ impl Convert {
 }
 
 fn with_way_past(error: Error) -> Failure {
+    let is_its_own =
+        !matches!(error.kind(), ErrorKind::Transfer(_) | ErrorKind::Denied(_) | ErrorKind::Changed);
     // The hint gets pasted into a shell, so the name must not end its quotes.
-    let quoted = error.tensor().map(|name| name.replace('\'', r"'\''"));
+    let quoted = error.tensor().filter(|_| is_its_own).map(|name| name.replace('\'', r"'\''"));
     let exclude = quoted.map(|name| format!("--exclude '{name}' leaves it out"));
     match (matches!(error.kind(), ErrorKind::OutOfRange { .. }), Failure::from(error)) {
         (true, Failure::Refused(error, _)) => {

@@ -26,6 +26,10 @@ impl Body {
         Self { stream: reply.into_stream(), len, done: 0 }
     }
 
+    pub fn done(&self) -> u64 {
+        self.done
+    }
+
     pub async fn next(&mut self, site: &Site) -> Result<Next> {
         match self.stream.next().await {
             Some(Ok(bytes)) => {

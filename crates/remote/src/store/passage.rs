@@ -12,6 +12,8 @@ use crate::network::ATTEMPTS;
 
 /// Receiving this much only to drop it is cheaper than a new request or a new connection.
 const MOST_SKIPPED: u64 = 64 << 10;
+/// A reply that brings this much before it breaks off starts the count of attempts anew.
+const HEADWAY: u64 = 4 << 20;
 
 /// Asks at its first read, and again from wherever a reply breaks off.
 pub(super) struct Passage {
@@ -64,7 +66,12 @@ impl Passage {
             none => none.insert(Body::new(object.request(start, end).await?, end - start)),
         };
         match body.next(object.site()).await? {
-            Next::Bytes(bytes) => self.held = bytes,
+            Next::Bytes(bytes) => {
+                if body.done() >= HEADWAY {
+                    self.attempt = 1;
+                }
+                self.held = bytes;
+            }
             Next::Broke(cause) if self.attempt == ATTEMPTS => return Err(cause),
             Next::Broke(_) | Next::End => (self.body, self.attempt) = (None, self.attempt + 1),
         }

@@ -4,6 +4,9 @@ use super::gather::{Axis, for_each_box, gather};
 use crate::tensor::Dims;
 use crate::{ByteSource, DType, Region, Result, row_major_strides};
 
+/// Anything shorter is only a glimpse.
+const LONG_READ: u64 = 4 << 10;
+
 /// Where a view's elements are.
 pub(crate) struct Strided {
     /// From the first element to the furthest.
@@ -15,6 +18,8 @@ pub(crate) struct Strided {
 /// The canonical bytes of a view. It counts in blocks, which for most types are elements.
 pub(crate) struct Gathered {
     storage: Region,
+    /// The same, for long reads of a part.
+    near: Region,
     width: usize,
     shape: Dims,
     strides: Dims,
@@ -41,7 +46,12 @@ impl Gathered {
             }
             outer.iter_mut().chain([row]).for_each(|count| *count /= block);
         }
-        Some(Self { storage: view.storage.clone(), width: dtype.block_bytes(), shape, strides })
+        let (storage, width) = (view.storage.clone(), dtype.block_bytes());
+        // Each part of a whole transposed tensor has runs all over the storage, far too many to ask for.
+        let is_scattered = strides.iter().find(|&&stride| stride > 0) < strides.iter().max();
+        let is_whole = (shape.iter().product::<usize>() * width) as u64 >= storage.len() / 2;
+        let near = if is_scattered && is_whole { storage.brought_near() } else { storage.clone() };
+        Some(Self { storage, near, width, shape, strides })
     }
 }
 
@@ -56,6 +66,8 @@ impl ByteSource for Gathered {
 
     fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
         let (width, packed) = (self.width, row_major_strides(&self.shape));
+        let is_long_part = (LONG_READ..self.size()).contains(&(out.len() as u64));
+        let storage = if is_long_part { &self.near } else { &self.storage };
         let first = offset as usize / width;
         for_each_box(&self.shape, &packed, first..first + out.len() / width, |extents, at| {
             let start: usize = extents
@@ -69,7 +81,7 @@ impl ByteSource for Gathered {
                 to: packed[axis] * width,
             };
             gather(
-                &self.storage,
+                storage,
                 start * width,
                 width,
                 (0..extents.len()).map(axis),

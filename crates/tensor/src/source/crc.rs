@@ -53,7 +53,7 @@ impl Crc {
 
     /// The same bytes, of which none can be read unless all of them have the `expected` sum.
     pub fn verified(self, bytes: &Region, expected: u32, threads: Threads) -> Region {
-        let (next, sums, outcome) = Default::default();
+        let (bytes, (next, sums, outcome)) = (bytes.brought_near(), Default::default());
         let check =
             Check { crc: self, bytes: bytes.clone(), expected, threads, next, sums, outcome };
         bytes.guarded(move || check.run())

@@ -5,6 +5,7 @@ mod file;
 mod folder;
 mod input;
 mod local;
+mod near;
 mod placeholder;
 mod reader;
 mod region;

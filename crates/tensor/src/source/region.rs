@@ -11,7 +11,7 @@ use super::{ByteSource, RegionReader, Stretch};
 use crate::{Error, Result, ResultExt, load};
 
 /// The room that is allowed for the header of a [`Region::lazy_part`]. A longer one costs a request.
-const USUAL_HEADER: u64 = 256;
+pub(super) const USUAL_HEADER: u64 = 256;
 
 /// A cheap handle to a range of bytes: in a map, in memory, or behind a [`ByteSource`].
 ///
@@ -137,10 +137,7 @@ impl Region {
 
     /// See [`ByteSource::is_distant`].
     pub(crate) fn is_distant(&self) -> bool {
-        match &self.source.backing {
-            Backing::Guarded(inner, _) => inner.is_distant(),
-            _ => self.stretch(0..0).is_some(),
-        }
+        self.stretch(0..0).is_some()
     }
 
     /// About where a range of this region lies in a distant source. This reads nothing.

@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use super::ByteSource;
+use super::region::USUAL_HEADER;
 use crate::{Result, Threads};
 
 /// Stretches with at most this much between them are joined.
 const GAP: u64 = 1 << 10;
 /// Shorter requests spend much of their time waiting for the first byte. Longer ones share out badly.
 const LONGEST: Range<u64> = 4 << 20..32 << 20;
+/// Tied tensors overlap, so this many batches can grow side by side.
+const MOST_TIED: usize = 8;
 
 /// A range of a distant source.
 pub(crate) struct Stretch<'a> {
@@ -24,8 +27,9 @@ impl Stretch<'_> {
     /// Whether it has grown to hold `next`, which starts no earlier.
     fn takes_in(&mut self, next: &Self, longest: u64) -> bool {
         let joins = self.place().0 == next.place().0
-            && next.range.start <= self.range.end + GAP
-            && next.range.end - self.range.start <= longest;
+            && (self.range.end.saturating_sub(USUAL_HEADER)..=self.range.end + GAP)
+                .contains(&next.range.start)
+            && next.range.start - self.range.start < longest;
         if joins {
             self.range.end = self.range.end.max(next.range.end);
         }
@@ -42,17 +46,19 @@ pub(crate) fn for_each_in_stretches<'a, T: Send>(
     work: impl Fn(T) -> Result<()> + Sync,
 ) -> Result<()> {
     let threads = threads.for_requests();
-    let longest = (bytes / threads.count_for(bytes) as u64).clamp(LONGEST.start, LONGEST.end);
     let mut tasks: Vec<_> = tasks.collect();
+    let stretches = tasks.iter().filter_map(|(stretch, _)| stretch.as_ref());
+    let fetched: u64 = stretches.map(|it| it.range.end - it.range.start).sum();
+    let longest = (fetched / threads.count_for(bytes) as u64).clamp(LONGEST.start, LONGEST.end);
     tasks.sort_by_key(|(stretch, _)| stretch.as_ref().map(Stretch::place));
     let mut batches: Vec<(Option<Stretch<'_>>, Vec<T>)> = Vec::new();
     for (stretch, task) in tasks {
-        if let (Some((Some(last), batch)), Some(next)) = (batches.last_mut(), &stretch)
-            && last.takes_in(next, longest)
-        {
-            batch.push(task);
-        } else {
-            batches.push((stretch, vec![task]));
+        let home = batches.iter_mut().rev().take(MOST_TIED).find_map(|(so_far, batch)| {
+            so_far.as_mut()?.takes_in(stretch.as_ref()?, longest).then_some(batch)
+        });
+        match home {
+            Some(batch) => batch.push(task),
+            None => batches.push((stretch, vec![task])),
         }
     }
     threads.for_each(batches.into_iter(), bytes, |(stretch, mut batch)| {

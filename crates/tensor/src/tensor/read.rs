@@ -192,7 +192,7 @@ impl Tensor {
     }
 
     /// The most elements to ask the source for at once.
-    pub(crate) fn piece_len(&self) -> usize {
+    fn piece_len(&self) -> usize {
         if self.bytes.is_distant() { 8 * PIECE_LEN } else { PIECE_LEN }
     }
 
