@@ -18,6 +18,8 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 OUT = WORK / "out"
 # Long enough for the page cache, the allocator and the free memory of a virtual machine to settle.
 WARM_UP_SECONDS = 1.5
+# A quick job is timed for twice as long as that, so that a slow moment does not move its median.
+MOST_RUNS = 51
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,11 @@ def timed(work: Callable[[], object], runs: int, rest_seconds: int) -> list[floa
         _result = work()
         return (time.perf_counter() - started) * 1000
 
-    warming = time.perf_counter()
+    warming, warm_ups = time.perf_counter(), 0
     while not rest_seconds and time.perf_counter() - warming < WARM_UP_SECONDS:
         run()
-    return [run() for _ in range(runs)]
+        warm_ups += 1
+    return [run() for _ in range(max(runs, min(2 * warm_ups - 1, MOST_RUNS)))]
 
 
 def cargo_build(manifest: Path, *arguments: str) -> None:

@@ -22,6 +22,8 @@ type Job = fn(&Path, &Path) -> Made;
 
 /// As `WARM_UP_SECONDS` in the harness.
 const WARM_UP: Duration = Duration::from_millis(1500);
+/// As in the harness.
+const MOST_RUNS: u32 = 51;
 
 fn made(value: impl Any) -> Made {
     Ok(Box::new(value))
@@ -51,11 +53,13 @@ fn main() -> Result<()> {
     if ours::FROM_MEMORY.contains(&name.as_str()) {
         run(Duration::ZERO)?;
     }
-    let warming = Instant::now();
+    let (warming, mut warm_ups) = (Instant::now(), 0_u32);
     while rest.is_zero() && warming.elapsed() < WARM_UP {
         run(rest)?;
+        warm_ups += 1;
     }
-    let times = (0..runs.parse()?).map(|_: u32| run(rest)).collect::<Result<Vec<_>>>()?;
+    let runs = (2 * warm_ups).saturating_sub(1).min(MOST_RUNS).max(runs.parse()?);
+    let times = (0..runs).map(|_| run(rest)).collect::<Result<Vec<_>>>()?;
     let (outcome, peak) = heap::peak_of(|| run(Duration::ZERO));
     outcome?;
     println!(r#"{{"milliseconds": {times:?}, "peak_bytes": {peak}}}"#);
