@@ -68,8 +68,9 @@ pub fn decode_bytes<T: Element>(dtype: DType, shape: &[usize], bytes: &[u8]) -> 
     Ok(filled.swap_remove(0))
 }
 
-/// Elements that are still in the nearest cache when they are overwritten; a whole number of blocks of every type.
-const DECODE_STEP: usize = 1 << 10;
+/// Bytes that are still in the nearest cache when they are overwritten. As elements of any type, they
+/// are a whole number of blocks.
+const DECODE_STEP: usize = 2 << 10;
 
 /// Bytes that are worth a system call, and still in a cache when they are overwritten.
 const COPY_STEP: usize = 128 << 10;
@@ -113,7 +114,11 @@ impl<T: Element> Piece<'_, T> {
     /// Zeroes `step` elements at a time and has `read` overwrite them. Allocating zeroed memory
     /// instead would often clear it all on one thread.
     #[allow(unsafe_code)]
-    fn fill(self, step: usize, read: impl Fn(usize, &mut [T]) -> Result<()>) -> Result<Filled> {
+    fn fill(
+        self,
+        step: usize,
+        mut read: impl FnMut(usize, &mut [T]) -> Result<()>,
+    ) -> Result<Filled> {
         for (index, out) in self.0.chunks_mut(step).enumerate() {
             out.fill(MaybeUninit::new(T::zeroed()));
             // SAFETY: every element was just written.
@@ -124,9 +129,10 @@ impl<T: Element> Piece<'_, T> {
 
     /// Converts the elements of `bytes` from `start` on, which is the start of a block.
     fn decode(self, dtype: DType, bytes: &[u8], start: usize) -> Result<Filled> {
-        self.fill(DECODE_STEP, |at, out| {
-            T::decode(dtype, &bytes[dtype.size_of(start + at)..][..dtype.size_of(out.len())], out)
-        })
+        let step = DECODE_STEP / size_of::<T>();
+        let bytes = &bytes[dtype.size_of(start)..][..dtype.size_of(self.0.len())];
+        let mut steps = bytes.chunks(dtype.size_of(step));
+        self.fill(step, |_, out| T::decode(dtype, steps.next().unwrap_or_default(), out))
     }
 }
 

@@ -17,7 +17,7 @@ const LONGEST_BAND: usize = 1 << 23;
 /// The sums are loaded and stored once for this many rows.
 const ROWS_AT_ONCE: usize = 8;
 /// Bounds the partial sums that are held at once.
-const MOST_TASKS: usize = 64;
+const MOST_TASKS: usize = 16;
 
 /// One sum for each valid column.
 #[derive(Clone, Debug, PartialEq)]

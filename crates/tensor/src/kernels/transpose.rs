@@ -31,6 +31,12 @@ pub(crate) fn copy_plane(source: &[u8], width: usize, rows: Axis, columns: Axis,
 fn copy_as<T: Pod>(source: &[u8], rows: Axis, columns: Axis, out: &mut [u8]) {
     let width = size_of::<T>();
     let is_transpose = rows.from == width && columns.to == width && rows.len >= TILE;
+    #[cfg(target_arch = "x86_64")]
+    if is_transpose && columns.len >= TILE && width == 4 && is_x86_feature_detected!("avx") {
+        // SAFETY: the processor has the instructions.
+        #[allow(unsafe_code)]
+        return unsafe { copy_word_tiles(source, rows, columns, out) };
+    }
     match columns.len {
         TILE.. if is_transpose => copy_tiles::<T>(source, rows, columns, out),
         // As of a channels-last filter, whose window is the last axis.
@@ -67,19 +73,56 @@ fn tile_starts(len: usize) -> impl Iterator<Item = usize> {
     (0..len).step_by(TILE).map(move |start| start.min(len - TILE))
 }
 
+/// Where each tile of a plane starts, in the source and in the output. A few at a time lie side by
+/// side in the output, so that its cache lines are written whole.
+#[inline(always)]
+fn tiles(rows: Axis, columns: Axis) -> impl Iterator<Item = (usize, usize)> {
+    const ABREAST: usize = 4;
+    (0..columns.len.div_ceil(TILE)).step_by(ABREAST).flat_map(move |first| {
+        tile_starts(rows.len).flat_map(move |row| {
+            tile_starts(columns.len).skip(first).take(ABREAST).map(move |column| {
+                (row * rows.from + column * columns.from, row * rows.to + column * columns.to)
+            })
+        })
+    })
+}
+
 /// Transposes in square tiles, each read and written as contiguous runs.
 #[inline(always)]
 fn copy_tiles<T: Pod>(source: &[u8], rows: Axis, columns: Axis, out: &mut [u8]) {
     let (mut tile, run) = (Tile::<T>::new(), TILE * size_of::<T>());
-    for column in tile_starts(columns.len) {
-        for row in tile_starts(rows.len) {
-            let runs = tile.transposed(
-                &source[column * columns.from + row * rows.from..],
-                columns.from,
-                TILE,
-            );
-            for (step, bytes) in runs.chunks_exact(run).enumerate() {
-                out[(row + step) * rows.to + column * columns.to..][..run].copy_from_slice(bytes);
+    for (from, to) in tiles(rows, columns) {
+        let runs = tile.transposed(&source[from..], columns.from, TILE);
+        for (step, bytes) in runs.chunks_exact(run).enumerate() {
+            out[to + step * rows.to..][..run].copy_from_slice(bytes);
+        }
+    }
+}
+
+/// As [`copy_tiles`], for elements of four bytes, which stay in registers. A load is a fifth faster so.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx")]
+fn copy_word_tiles(source: &[u8], rows: Axis, columns: Axis, out: &mut [u8]) {
+    use std::arch::x86_64::{__m256, _mm256_set_m128, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+
+    use bytemuck::{bytes_of, pod_read_unaligned};
+
+    let riffle = |a: __m256, b: __m256| [_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)];
+    for (from, to) in tiles(rows, columns) {
+        for half in [0, TILE / 2] {
+            let mut runs = [&source[..0]; TILE / 2];
+            for (index, run) in runs.iter_mut().enumerate() {
+                *run = &source[from + (half + index) * columns.from..][..4 * TILE];
+            }
+            for row in [0, 4, 8, 12] {
+                // Two squares of four by four, one in each half of the vectors.
+                let four = |run: usize| pod_read_unaligned(&runs[run][4 * row..][..16]);
+                let eight = |run: usize| _mm256_set_m128(four(run + 4), four(run));
+                let ([a, b], [c, d]) = (riffle(eight(0), eight(2)), riffle(eight(1), eight(3)));
+                for (step, run) in [riffle(a, c), riffle(b, d)].as_flattened().iter().enumerate() {
+                    out[to + (row + step) * rows.to + 4 * half..][..32]
+                        .copy_from_slice(bytes_of(run));
+                }
             }
         }
     }
