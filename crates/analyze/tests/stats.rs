@@ -107,3 +107,13 @@ fn bytes_give_what_their_values_as_floats_do() {
         }
     }
 }
+
+#[test]
+fn a_histogram_counts_the_ends_of_its_range_and_nothing_outside() {
+    let values = vec![f64::NAN, -1.0, 0.0, 0.99, 1.0, 3.0, 3.0, 3.01, f64::INFINITY];
+    let tensor = Tensor::from_vec(&[9], values).unwrap();
+    assert_eq!(histogram(&tensor, 0.0..=3.0, 3).unwrap(), [2, 1, 2]);
+    assert_eq!(histogram(&tensor, 3.0..=3.0, 2).unwrap(), [2, 0]);
+    assert_eq!(histogram(&tensor, f64::MIN..=f64::MAX, 1).unwrap(), [7]);
+    assert!(histogram(&tensor, 0.0..=3.0, 0).unwrap().is_empty());
+}

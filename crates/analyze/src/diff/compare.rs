@@ -168,9 +168,7 @@ fn numbers(
 ) -> Result<Comparison> {
     let dtypes = [a.dtype(), b.dtype()];
     let mut found = Comparison::default();
-    if dtypes[0] == dtypes[1]
-        && stored(a, &piece).is_some_and(|bytes| Some(bytes) == stored(b, &piece))
-    {
+    if dtypes[0] == dtypes[1] && have_same_bytes(a, b, &piece) {
         return Ok(found);
     }
     if dtypes.iter().all(|dtype| dtype.is_integer()) {
@@ -187,10 +185,16 @@ fn numbers(
     Ok(found)
 }
 
-/// The bytes of a piece, if they lie in memory.
-fn stored<'a>(tensor: &'a Tensor, piece: &Range<usize>) -> Option<&'a [u8]> {
-    let [start, end] = [piece.start, piece.end].map(|count| tensor.dtype().bytes_for(count));
-    tensor.as_bytes()?.get(start? as usize..end? as usize)
+/// Asked only where that is much cheaper than the values: of bytes that lie in memory, or that each
+/// hold several. What cannot be read is left for the values to report.
+fn have_same_bytes(a: &Tensor, b: &Tensor, piece: &Range<usize>) -> bool {
+    let is_cheap = |it: &Tensor| it.as_bytes().is_some() || it.dtype().packed_bits().is_some();
+    let [Some(start), Some(end)] = [piece.start, piece.end].map(|at| a.dtype().bytes_for(at))
+    else {
+        return false;
+    };
+    let bytes = |it: &Tensor| it.region().slice(start, end - start).ok()?.to_bytes().ok();
+    is_cheap(a) && is_cheap(b) && bytes(a).is_some_and(|ours| Some(ours) == bytes(b))
 }
 
 /// Measures with vector instructions, and looks at single values only until the first few mismatches are known.
