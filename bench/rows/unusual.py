@@ -62,7 +62,7 @@ ROWS = [
     Row("one bf16 tensor of 2 GiB to f32", huge, TO_F32, TORCH, 2, runs=3),
     Row("statistics of that tensor", huge, STATS, runs=3),
     Row("list 5 GiB of ONNX external data", external, LIST),
-    Row("those 5 GiB to f32", external, TO_F32, {"onnx": LOADERS["onnx"]}, 2, runs=1),
+    Row("those 5 GiB to f32", external, TO_F32, runs=1),
     Row("convert those 5 GiB", external, CONVERT, runs=1),
     Row("check those 5 GiB", external, CHECK, runs=1),
     Row("cold: list Kokoro", KOKORO, LIST, {"onnx": onnx_models.LISTERS["onnx"]}, 2, cold=True),
