@@ -16,7 +16,8 @@ fn main() -> Result<()> {
     };
     let config: Config = serde_json::from_slice(&fs::read(config)?)?;
     let tokenizer = tokenizers::from_file(tokenizer).map_err(Error::msg)?;
-    let unpadded = EncodeOptions { padding: Override::Off, ..Default::default() };
+    let mut unpadded = EncodeOptions::default();
+    unpadded.padding = Override::Off;
 
     let weights = Weights::new(&tensorhold::open(model)?)?;
     let bert = weights.load(DType::F32, &Device::Cpu, |vb| BertModel::load(vb, &config))?;
