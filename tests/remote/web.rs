@@ -327,5 +327,21 @@ fn transposed_tied_and_verified_tensors_come_in_few_requests() {
     let file = desk.read("m.npz");
     let server = Server::start(move |request| Reply::file(request, &file));
     assert!(matrix_of(open(format!("{}/m.npz", server.url))).unwrap() == counted(0));
-    assert!(server.bytes_sent() < SIDE * SIDE * 4 * 11 / 10);
+    desk.ok(&format!("check {}/m.npz", server.url));
+    assert!(server.bytes_sent() < 2 * SIDE * SIDE * 4 * 11 / 10);
+}
+
+#[test]
+fn a_share_of_a_transposed_tensor_is_fetched_once_however_it_is_read() {
+    let server = serving(|_, reply| reply);
+    let matrix = open_signed(&server).unwrap().tensor("matrix").unwrap().clone();
+    let share = matrix.permute(&[1, 0]).unwrap().rows(256..768).unwrap();
+    let (before, mut values) = (server.bytes_sent(), vec![0.0_f32; share.len()]);
+    for (start, part) in (0..).step_by(300).zip(values.chunks_mut(300)) {
+        share.read_into(start, part).unwrap();
+    }
+    let expected = (0..share.len()).map(|at| (at % SIDE * SIDE + at / SIDE + 256) as f32);
+    assert!(expected.eq(values));
+    assert!(server.bytes_sent() - before <= share.len() * 4 * 11 / 10);
+    assert!(server.requests().len() <= SIDE + 1);
 }

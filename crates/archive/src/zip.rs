@@ -74,11 +74,13 @@ pub(crate) fn read(file: &Region, options: &Options, names: Names) -> Result<Arc
         };
         // Inflating verifies a deflated member, and torch can be told to leave its checksums zero.
         let has_sum = entry.compression_method() == CompressionMethod::STORE && entry.crc32() != 0;
-        let verified = || CRC32.verified(&bytes, entry.crc32(), options.threads);
-        if has_sum && matches!(names, Names::Keys) {
-            archive.verified.insert(path.clone(), verified());
+        let is_keyed = matches!(names, Names::Keys);
+        let verified = (has_sum && (is_keyed || options.verify_checksums))
+            .then(|| CRC32.verified(&bytes, entry.crc32(), options.threads));
+        if is_keyed && let Some(verified) = &verified {
+            archive.verified.insert(path.clone(), verified.clone());
         }
-        let bytes = if has_sum && options.verify_checksums { verified() } else { bytes };
+        let bytes = verified.filter(|_| options.verify_checksums).unwrap_or(bytes);
         if archive.insert(path, bytes).is_some() {
             // Zip readers differ in which of the two they take.
             return Err(

@@ -1,11 +1,13 @@
 //! Views with any strides: transposed, stepped, broadcast.
 
+use std::cmp::Reverse;
+
 use super::gather::{Axis, for_each_box, gather};
 use crate::tensor::Dims;
 use crate::{ByteSource, DType, Region, Result, row_major_strides};
 
-/// Anything shorter is only a glimpse.
-const LONG_READ: u64 = 4 << 10;
+/// Fewer elements than this can be asked for one by one.
+const GLIMPSE: usize = 32;
 
 /// Where a view's elements are.
 pub(crate) struct Strided {
@@ -18,8 +20,9 @@ pub(crate) struct Strided {
 /// The canonical bytes of a view. It counts in blocks, which for most types are elements.
 pub(crate) struct Gathered {
     storage: Region,
-    /// The same, for long reads of a part.
-    near: Region,
+    /// The same elements in a local copy, if they are distant and stored in another order. Each
+    /// part of such a view has runs all over the storage, far too many to ask for.
+    near: Option<Box<Self>>,
     width: usize,
     shape: Dims,
     strides: Dims,
@@ -47,11 +50,33 @@ impl Gathered {
             outer.iter_mut().chain([row]).for_each(|count| *count /= block);
         }
         let (storage, width) = (view.storage.clone(), dtype.block_bytes());
-        // Each part of a whole transposed tensor has runs all over the storage, far too many to ask for.
-        let is_scattered = strides.iter().find(|&&stride| stride > 0) < strides.iter().max();
-        let is_whole = (shape.iter().product::<usize>() * width) as u64 >= storage.len() / 2;
-        let near = if is_scattered && is_whole { storage.brought_near() } else { storage.clone() };
-        Some(Self { storage, near, width, shape, strides })
+        let far = Self { storage, near: None, width, shape, strides };
+        let is_scattered = far.strides.iter().find(|&&it| it > 0) < far.strides.iter().max();
+        let needs_copy = is_scattered && far.storage.is_worth_a_copy(far.size());
+        Some(Self { near: needs_copy.then(|| Box::new(far.over_a_copy())), ..far })
+    }
+
+    /// The same view of a local copy, which has only its own elements, in their stored order.
+    fn over_a_copy(&self) -> Self {
+        let mut axes = Vec::from_iter((0..self.shape.len()).filter(|&it| self.strides[it] > 0));
+        axes.sort_by_key(|&axis| Reverse(self.strides[axis]));
+        let pick = |values: &Dims| axes.iter().map(|&axis| values[axis]).collect::<Dims>();
+        let mut strides = self.strides.clone();
+        let packed = row_major_strides(&pick(&self.shape));
+        axes.iter().zip(packed).for_each(|(&axis, stride)| strides[axis] = stride);
+
+        let over = |storage, shape, strides| Self {
+            storage,
+            near: None,
+            width: self.width,
+            shape,
+            strides,
+        };
+        let mut stored = self.storage.clone();
+        if strides != self.strides {
+            stored = Region::new("", over(stored, pick(&self.shape), pick(&self.strides)));
+        }
+        over(stored.copied_near(), self.shape.clone(), strides)
     }
 }
 
@@ -66,8 +91,11 @@ impl ByteSource for Gathered {
 
     fn read_at(&self, offset: u64, out: &mut [u8]) -> Result<()> {
         let (width, packed) = (self.width, row_major_strides(&self.shape));
-        let is_long_part = (LONG_READ..self.size()).contains(&(out.len() as u64));
-        let storage = if is_long_part { &self.near } else { &self.storage };
+        if let Some(near) = &self.near
+            && (GLIMPSE * width..self.size() as usize).contains(&out.len())
+        {
+            return near.read_at(offset, out);
+        }
         let first = offset as usize / width;
         for_each_box(&self.shape, &packed, first..first + out.len() / width, |extents, at| {
             let start: usize = extents
@@ -81,7 +109,7 @@ impl ByteSource for Gathered {
                 to: packed[axis] * width,
             };
             gather(
-                storage,
+                &self.storage,
                 start * width,
                 width,
                 (0..extents.len()).map(axis),

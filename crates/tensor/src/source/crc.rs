@@ -53,7 +53,9 @@ impl Crc {
 
     /// The same bytes, of which none can be read unless all of them have the `expected` sum.
     pub fn verified(self, bytes: &Region, expected: u32, threads: Threads) -> Region {
-        let (bytes, (next, sums, outcome)) = (bytes.brought_near(), Default::default());
+        let is_far = bytes.is_worth_a_copy(bytes.len());
+        let bytes = if is_far { bytes.clone().copied_near() } else { bytes.clone() };
+        let (next, sums, outcome) = Default::default();
         let check =
             Check { crc: self, bytes: bytes.clone(), expected, threads, next, sums, outcome };
         bytes.guarded(move || check.run())
