@@ -37,7 +37,9 @@ fn zip(members: &[(&str, &[u8])]) -> zip::result::ZipResult<Vec<u8>> {
 }
 
 fn with_tar_checksums(mut file: Vec<u8>) -> Vec<u8> {
-    for header in file.chunks_exact_mut(512).filter(|block| &block[257..262] == b"ustar") {
+    for header in
+        file.as_chunks_mut::<512>().0.iter_mut().filter(|block| &block[257..262] == b"ustar")
+    {
         header[148..156].fill(b' ');
         let sum: u32 = header.iter().map(|&byte| u32::from(byte)).sum();
         header[148..155].copy_from_slice(format!("{sum:06o}\0").as_bytes());
